@@ -1,0 +1,1 @@
+//! Checks that logs are behaviours of a TLA+ spec.

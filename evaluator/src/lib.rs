@@ -1,0 +1,1 @@
+//! Syntax trees to a runnable model: names, levels, values, expressions and steps.

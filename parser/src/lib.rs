@@ -1,0 +1,1 @@
+//! Text to syntax trees: TLA+ modules and TLC `.cfg` files.
