@@ -1,1 +1,3 @@
 //! Checks that logs are behaviours of a TLA+ spec.
+
+pub mod outcome;
