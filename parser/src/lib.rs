@@ -1,17 +1,17 @@
 //! Text to syntax trees: TLA+ modules and TLC `.cfg` files.
 //!
-//! The entry points:
-//!
-//! ```text
-//! pub fn parse_module(file: FileId, text: &str) -> Result<Parsed<ast::Module>, Diagnostic>
-//! pub fn parse_expression(file: FileId, text: &str) -> Result<Parsed<ast::Expr>, Diagnostic>
-//! pub fn parse_config(file: FileId, text: &str) -> Result<Parsed<config::Config>, Diagnostic>
-//! ```
+//! The entry points are [`parse_module`], [`parse_expression`] and [`parse_config`]. Each stops at the first error.
+//! No name is resolved here, and no value is computed.
 
 pub mod ast;
 pub mod config;
+mod grammar;
+mod input;
+mod lexer;
 mod span;
+mod symbols;
 
+use lexer::{Extent, tokenize, words};
 pub use span::{Diagnostic, FileId, Sources, Span};
 
 /// How deep expressions, modules, proofs and the sets of a cfg may nest.
@@ -26,6 +26,26 @@ pub const MAX_DEPTH: usize = 5000;
 pub struct Parsed<T> {
     /// The syntax tree.
     pub tree: T,
-    /// Each identifier and decoded string literal, once, in order of first appearance. TLC orders strings this way.
+    /// Each identifier, keyword and string, once, in order of first appearance. TLC orders strings this way.
+    /// Of a cfg it ranks only the strings and model values, so only those are listed.
     pub words: Vec<String>,
+}
+
+/// Parses the first module in `text`. What comes before its header or after its `====` is passed over.
+pub fn parse_module(file: FileId, text: &str) -> Result<Parsed<ast::Module>, Diagnostic> {
+    let tokens = tokenize(file, text, Extent::Module)?;
+    Ok(Parsed { tree: input::run(text, &tokens, grammar::module)?, words: words(&tokens) })
+}
+
+/// Parses all of `text` as one expression.
+pub fn parse_expression(file: FileId, text: &str) -> Result<Parsed<ast::Expr>, Diagnostic> {
+    let tokens = tokenize(file, text, Extent::Whole)?;
+    Ok(Parsed { tree: input::run(text, &tokens, grammar::expression)?, words: words(&tokens) })
+}
+
+/// Parses a TLC `.cfg` file.
+pub fn parse_config(file: FileId, text: &str) -> Result<Parsed<config::Config>, Diagnostic> {
+    let tokens = tokenize(file, text, Extent::Whole)?;
+    let tree = input::run(text, &tokens, config::grammar::config)?;
+    Ok(Parsed { words: tree.words(), tree })
 }

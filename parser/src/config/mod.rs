@@ -1,7 +1,10 @@
 //! The tree of a TLC `.cfg` file.
 
+pub(crate) mod grammar;
+
 use crate::Span;
 use crate::ast::Name;
+use crate::lexer::distinct;
 
 /// A whole cfg. A keyword and its plural fill the same list, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,7 +79,7 @@ pub struct Value {
 pub enum ValueKind {
     /// An integer of any size: decimal digits, after a `-` if it is negative.
     Integer(String),
-    /// A string, without its quotes.
+    /// A string, without its quotes. As in TLC, its escapes are not decoded.
     String(String),
     /// `TRUE` or `FALSE`.
     Boolean(bool),
@@ -84,4 +87,27 @@ pub enum ValueKind {
     ModelValue(String),
     /// `{a, b}`.
     Set(Vec<Value>),
+}
+
+impl Config {
+    /// The strings and model values, in order. TLC interns these as it reads a cfg, and no other word of it.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        for constant in &self.constants {
+            if let Setting::Value { args, value } = &constant.setting {
+                args.iter().chain([value]).for_each(|value| value.push_words(&mut words));
+            }
+        }
+        distinct(words.into_iter().map(Into::into))
+    }
+}
+
+impl Value {
+    fn push_words<'a>(&'a self, words: &mut Vec<&'a str>) {
+        match &self.kind {
+            ValueKind::String(word) | ValueKind::ModelValue(word) => words.push(word),
+            ValueKind::Set(values) => values.iter().for_each(|value| value.push_words(words)),
+            ValueKind::Integer(_) | ValueKind::Boolean(_) => {}
+        }
+    }
 }
