@@ -1,3 +1,5 @@
 //! Checks that logs are behaviours of a TLA+ spec.
 
+pub mod files;
 pub mod outcome;
+pub mod report;

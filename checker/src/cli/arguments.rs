@@ -1,0 +1,54 @@
+//! Reads the program's arguments, with `@FILE` expanded.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use clap::Parser;
+use tlatrace::outcome::Problem;
+use tlatrace::report::Format;
+
+use super::{Cli, ERROR, output, terminal, unreadable};
+
+/// The command and the files that its arguments came from; or, once help or an error is printed, the exit status.
+pub fn parse() -> Result<(Cli, Vec<PathBuf>), u8> {
+    let given: Vec<_> = env::args_os().collect();
+    let (arguments, files) = expand(&given).map_err(|problem| output::fail(error_format(&given), &problem))?;
+    let cli = Cli::try_parse_from(&arguments).map_err(|error| {
+        if error.use_stderr() && error_format(&arguments) == Format::Json {
+            let text = error.to_string();
+            return output::fail(Format::Json, &Problem::new(text.trim_start_matches("error: ").trim_end()));
+        }
+        match terminal::written(error.print()) {
+            Ok(()) if !error.use_stderr() => 0,
+            _ => ERROR,
+        }
+    })?;
+    Ok((cli, files))
+}
+
+/// A file's lines are taken as they are, so files do not nest.
+fn expand(given: &[OsString]) -> Result<(Vec<OsString>, Vec<PathBuf>), Problem> {
+    let (mut arguments, mut files) = (Vec::<OsString>::new(), Vec::new());
+    let mut options_ended = false;
+    for argument in given {
+        // A jq filter may start with a format, such as `@json`.
+        let literal = options_ended || arguments.last().is_none_or(|last| last == "--map");
+        options_ended |= argument == "--";
+        match argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|_| !literal).map(PathBuf::from) {
+            Some(path) => {
+                let text = fs::read_to_string(&path).map_err(|error| unreadable(&path, error))?;
+                arguments.extend(text.lines().filter(|line| !line.is_empty()).map(OsString::from));
+                files.push(path);
+            }
+            None => arguments.push(argument.clone()),
+        }
+    }
+    Ok((arguments, files))
+}
+
+/// A program that asks for JSON gets JSON, even when the rest of its arguments make no sense.
+fn error_format(arguments: &[OsString]) -> Format {
+    let apart = arguments.windows(2).any(|pair| pair[0] == "--format" && pair[1] == "json");
+    if apart || arguments.iter().any(|argument| argument == "--format=json") { Format::Json } else { Format::Human }
+}

@@ -1,0 +1,80 @@
+//! The command line: the only code that prints or decides an exit status.
+
+mod arguments;
+mod manual;
+mod merge;
+mod output;
+mod parse;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::thread;
+
+use clap::{Parser, Subcommand};
+use tlatrace::outcome::Problem;
+use tlatrace::report::Format;
+
+/// The exit status of any error.
+const ERROR: u8 = 2;
+
+/// The stack of every thread that evaluates. It is address space, and only what is used takes memory.
+const STACK_SIZE: usize = 256 << 20;
+
+/// Checks that the logs of a program are behaviours of its TLA+ spec.
+#[derive(Parser)]
+#[command(name = "tlatrace", version, after_help = "@FILE stands for the arguments in that file, one to a line.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check the syntax, names and levels of modules
+    Parse(parse::Parse),
+    /// Make one report from the JSON reports of `check --shard` runs
+    Merge(merge::Merge),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
+}
+
+/// Runs the command that the program's arguments name.
+pub fn main() -> ExitCode {
+    let status = match arguments::parse() {
+        Ok((cli, argument_files)) => on_large_stack(|| cli.command.run(argument_files)),
+        Err(status) => Ok(status),
+    };
+    ExitCode::from(status.unwrap_or_else(|problem| output::fail(Format::Human, &problem)))
+}
+
+impl Command {
+    /// The exit status, or a problem that has not been reported.
+    fn run(self, argument_files: Vec<PathBuf>) -> Result<u8, Problem> {
+        match self {
+            Self::Parse(parse) => Ok(parse.run()),
+            Self::Merge(merge) => Ok(merge.run(argument_files)),
+            Self::Completions(completions) => completions.run(),
+            Self::Man(man) => man.run(),
+        }
+    }
+}
+
+fn on_large_stack(work: impl FnOnce() -> Result<u8, Problem> + Send) -> Result<u8, Problem> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+        let worker = worker.map_err(|error| Problem::new(format!("cannot start a thread: {error}")))?;
+        worker.join().unwrap_or_else(|_| Err(internal_error()))
+    })
+}
+
+/// What a panic is reported as. Its own message has already been printed.
+fn internal_error() -> Problem {
+    Problem::new("internal error").with_help("this is a bug in tlatrace; please report it with the spec and the log")
+}
+
+fn unreadable(path: &std::path::Path, error: std::io::Error) -> Problem {
+    Problem::new(format!("cannot read {}: {error}", path.display()))
+}
