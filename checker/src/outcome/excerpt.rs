@@ -65,7 +65,8 @@ impl Excerpt {
     pub fn of(span: Span, sources: &Sources, label: impl Into<String>) -> Self {
         let text = sources.text(span.file);
         let (start, end) = (span.start as usize, span.end as usize);
-        let first = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let before = text[..start].trim_start_matches('\u{feff}');
+        let first = start - before.rsplit('\n').next().map_or(0, str::len);
         let last = text[end..].find(['\r', '\n']).map_or(text.len(), |newline| end + newline);
         let Place { path, line } = Place::of(span, sources);
         Self::new(path, line, &text[first..last]).marked(start - first..end - first, label)
