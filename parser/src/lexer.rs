@@ -105,13 +105,15 @@ pub fn tokenize(file: FileId, source: &str, extent: Extent) -> Result<Vec<Token<
     Ok(tokens)
 }
 
-/// Each word and string among `tokens`, once, in order.
+/// Each identifier, keyword and number among `tokens`, once, in order.
 pub fn words(tokens: &[Token]) -> Vec<String> {
-    distinct(tokens.iter().filter_map(|token| match token.kind {
-        Kind::String => Some(token.unescaped()),
-        Kind::Identifier => Some(token.text.into()),
-        _ => token.is_word().then_some(token.written.into()),
-    }))
+    let words = tokens.iter().filter(|token| token.is_word() || token.kind == Kind::Number);
+    distinct(words.map(|token| if token.kind == Kind::Identifier { token.text } else { token.written }.into()))
+}
+
+/// Each string literal among `tokens`, decoded, once, in order.
+pub fn strings(tokens: &[Token]) -> Vec<String> {
+    distinct(tokens.iter().filter(|token| token.kind == Kind::String).map(Token::unescaped))
 }
 
 /// The first occurrence of each of `words`.

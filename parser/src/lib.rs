@@ -11,7 +11,7 @@ mod lexer;
 mod span;
 mod symbols;
 
-use lexer::{Extent, tokenize, words};
+use lexer::{Extent, strings, tokenize, words};
 pub use span::{Diagnostic, FileId, Sources, Span};
 
 /// How deep expressions, modules, proofs and the sets of a cfg may nest.
@@ -26,26 +26,32 @@ pub const MAX_DEPTH: usize = 5000;
 pub struct Parsed<T> {
     /// The syntax tree.
     pub tree: T,
-    /// Each identifier, keyword and string, once, in order of first appearance. TLC orders strings this way.
-    /// Of a cfg it ranks only the strings and model values, so only those are listed.
+    /// Each identifier, keyword and number, once, in order of first appearance. TLC orders strings this way.
+    /// For a cfg, they are its strings and model values.
     pub words: Vec<String>,
+    /// Likewise, the decoded string literals of a module or an expression, which TLC comes to later.
+    pub strings: Vec<String>,
 }
 
 /// Parses the first module in `text`. What comes before its header or after its `====` is passed over.
 pub fn parse_module(file: FileId, text: &str) -> Result<Parsed<ast::Module>, Diagnostic> {
     let tokens = tokenize(file, text, Extent::Module)?;
-    Ok(Parsed { tree: input::run(text, &tokens, grammar::module)?, words: words(&tokens) })
+    Ok(Parsed { tree: input::run(text, &tokens, grammar::module)?, words: words(&tokens), strings: strings(&tokens) })
 }
 
 /// Parses all of `text` as one expression.
 pub fn parse_expression(file: FileId, text: &str) -> Result<Parsed<ast::Expr>, Diagnostic> {
     let tokens = tokenize(file, text, Extent::Whole)?;
-    Ok(Parsed { tree: input::run(text, &tokens, grammar::expression)?, words: words(&tokens) })
+    Ok(Parsed {
+        tree: input::run(text, &tokens, grammar::expression)?,
+        words: words(&tokens),
+        strings: strings(&tokens),
+    })
 }
 
 /// Parses a TLC `.cfg` file.
 pub fn parse_config(file: FileId, text: &str) -> Result<Parsed<config::Config>, Diagnostic> {
     let tokens = tokenize(file, text, Extent::Whole)?;
     let tree = input::run(text, &tokens, config::grammar::config)?;
-    Ok(Parsed { words: tree.words(), tree })
+    Ok(Parsed { words: tree.words(), strings: Vec::new(), tree })
 }

@@ -132,6 +132,10 @@ fn spans_cover_what_is_written() {
 
 #[test]
 fn words_come_once_and_in_order() {
-    let cases = [(r#"[b |-> "a", a |-> c (* d *)] = r.NEW \o "\\""#, r"b a c r NEW \")];
-    crate::check(parse_expression, |parsed| parsed.words.join(" "), &cases);
+    let cases = [(r#"[b |-> "c", a |-> 1 (* d *)] = r.NEW \o "\\""#, r"b a 1 r NEW; c \")];
+    crate::check(
+        parse_expression,
+        |parsed| format!("{}; {}", parsed.words.join(" "), parsed.strings.join(" ")),
+        &cases,
+    );
 }
