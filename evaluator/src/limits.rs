@@ -1,0 +1,145 @@
+//! Bounds on time, memory and work. Each thread has its own.
+
+use crate::error::{Error, ErrorKind, Result};
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::time::Instant;
+
+const POLLS_PER_CHECK: u64 = 2048;
+/// Reading the resident size is a system call, so it is done less often than reading the clock.
+const POLLS_PER_MEMORY_CHECK: u64 = 32 * POLLS_PER_CHECK;
+
+/// The limit that ended a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The deadline passed.
+    Time,
+    /// The process holds too much memory.
+    Memory,
+    /// Too much work was done.
+    States,
+}
+
+/// What [`poll`] enforces.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// When to give up.
+    pub deadline: Option<Instant>,
+    /// Resident bytes of the whole process.
+    pub max_memory: Option<usize>,
+}
+
+struct Meter {
+    /// Polls left until the next check.
+    countdown: Cell<u64>,
+    /// What `polls` will be when the countdown reaches zero.
+    polls_at_check: Cell<u64>,
+    polls_at_memory_check: Cell<u64>,
+    max_polls: Cell<u64>,
+    limits: Cell<Limits>,
+}
+
+thread_local! {
+    static METER: Meter = const {
+        Meter {
+            countdown: Cell::new(0),
+            polls_at_check: Cell::new(0),
+            polls_at_memory_check: Cell::new(0),
+            max_polls: Cell::new(u64::MAX),
+            limits: Cell::new(Limits { deadline: None, max_memory: None }),
+        }
+    };
+}
+
+impl Meter {
+    fn polls(&self) -> u64 {
+        self.polls_at_check.get() - self.countdown.get()
+    }
+
+    fn check_after(&self, polls: u64) {
+        self.polls_at_check.set(self.polls() + polls);
+        self.countdown.set(polls);
+    }
+
+    /// A failure leaves the countdown at zero, so the next poll fails too even if this one's caller could not report it.
+    #[cold]
+    #[inline(never)]
+    fn check(&self) -> Result<()> {
+        let polls = self.polls() + 1;
+        self.polls_at_check.set(polls);
+        let reached = |limit, message| Err(Error::of(ErrorKind::Limit(limit), message));
+        let Limits { deadline, max_memory } = self.limits.get();
+        if polls > self.max_polls.get() {
+            return reached(Limit::States, "the limit on states was reached");
+        }
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return reached(Limit::Time, "the time limit was reached");
+        }
+        if let Some(max_memory) = max_memory
+            && polls >= self.polls_at_memory_check.get()
+        {
+            if memory_stats::memory_stats().is_some_and(|usage| usage.physical_mem > max_memory) {
+                return reached(Limit::Memory, "the memory limit was reached");
+            }
+            self.polls_at_memory_check.set(polls + POLLS_PER_MEMORY_CHECK);
+        }
+        self.check_after(POLLS_PER_CHECK.min(self.max_polls.get() - polls));
+        Ok(())
+    }
+}
+
+/// Restores the thread's earlier limits when it drops.
+#[must_use]
+pub struct Guard {
+    earlier: Limits,
+    same_thread: PhantomData<*const ()>,
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        METER.with(|meter| meter.limits.set(self.earlier));
+    }
+}
+
+/// Puts limits on this thread until the guard drops.
+pub fn enforce(limits: Limits) -> Guard {
+    METER.with(|meter| {
+        meter.check_after(0);
+        Guard { earlier: meter.limits.replace(limits), same_thread: PhantomData }
+    })
+}
+
+/// Counts one unit of work, and fails if a limit has been reached. Every enumeration calls it.
+#[inline]
+pub fn poll() -> Result<()> {
+    METER.with(|meter| match meter.countdown.get().checked_sub(1) {
+        Some(left) => {
+            meter.countdown.set(left);
+            Ok(())
+        }
+        None => meter.check(),
+    })
+}
+
+/// How often this thread has polled: a measure of work that does not depend on the machine.
+#[inline]
+pub fn polls() -> u64 {
+    METER.with(Meter::polls)
+}
+
+/// Makes [`poll`] fail once [`polls`] has passed `until`. `u64::MAX` means never.
+#[inline]
+pub fn limit_work(until: u64) {
+    METER.with(|meter| {
+        meter.max_polls.set(until);
+        if until < meter.polls_at_check.get() {
+            meter.check_after(until.saturating_sub(meter.polls()));
+        }
+    });
+}
+
+/// Runs one level of a recursion whose depth the input decides, on a new piece of stack if this one is running out.
+#[inline]
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(96 * 1024, 2 * 1024 * 1024, level)
+}

@@ -1,0 +1,106 @@
+//! The language's `=`, which refuses to compare values of different kinds.
+
+use super::cursor::find_unshared;
+use super::extent::Extent;
+use super::node::Rope;
+use super::{Kind, SHOWN, Shape, Value};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::with_stack;
+
+impl Value {
+    /// TLA+ `=`. It is an error if the first difference is between kinds, as in `1 = "a"`. A model value compares
+    /// with anything, unless it is typed, as `p_1` is: then only with untyped ones and those of its type.
+    #[inline]
+    pub fn equals(&self, other: &Value) -> Result<bool> {
+        match (self, other) {
+            (Value::Int(left), Value::Int(right)) => Ok(left == right),
+            (Value::Name(left), Value::Name(right)) => Ok(left == right),
+            (Value::Short(left), Value::Short(right)) => Ok(left == right),
+            (Value::Model(left), Value::Model(right)) if left == right => Ok(true),
+            _ => self.equals_slowly(other),
+        }
+    }
+
+    #[inline(never)]
+    fn equals_slowly(&self, other: &Value) -> Result<bool> {
+        match (self, other) {
+            (Value::Model(_), _) | (_, Value::Model(_)) => match (self.model_type(), other.model_type()) {
+                (Some(left), Some(right)) if left != right => Err(incomparable(self, other)),
+                (Some(_), None) | (None, Some(_)) if self.kind() != other.kind() => Err(incomparable(self, other)),
+                _ => Ok(false),
+            },
+            (Value::Seq(left), Value::Seq(right)) => equal_items(&left.0, &right.0),
+            (Value::Set(left), Value::Set(right)) => equal_items(&left.0, &right.0),
+            (Value::Map(left), Value::Map(right)) => {
+                Ok(equal_items(&left.domain().0, &right.domain().0)?
+                    && equal_items(&left.values().0, &right.values().0)?)
+            }
+            _ if self.kind() != other.kind() => Err(incomparable(self, other)),
+            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => with_stack(|| equal_lazy(self, other)),
+            _ => Ok(self == other),
+        }
+    }
+
+    #[inline]
+    fn model_type(&self) -> Option<u8> {
+        let Value::Model(name) = self else { return None };
+        if let [letter, b'_', _, ..] = name.text().as_bytes() { Some(*letter) } else { None }
+    }
+}
+
+fn equal_items(left: &Rope, right: &Rope) -> Result<bool> {
+    if left.is(right) || left.len() != right.len() {
+        return Ok(left.len() == right.len());
+    }
+    let differs = |_, left: &Value, right: &Value| Some(left.equals(right)).filter(|same| !matches!(same, Ok(true)));
+    with_stack(|| find_unshared((left, 0), (right, 0), left.len(), differs)).unwrap_or(Ok(true))
+}
+
+fn equal_lazy(left: &Value, right: &Value) -> Result<bool> {
+    if left.is(right) {
+        return Ok(true);
+    }
+    if left.kind() == Kind::Set {
+        match (left.extent(), right.extent()) {
+            (Extent::Exactly(mine), Extent::Exactly(theirs)) if mine != theirs => return Ok(false),
+            (Extent::Infinite, finite) | (finite, Extent::Infinite) if finite.bound().is_some() => return Ok(false),
+            _ => {}
+        }
+    }
+    match (left.shape(), right.shape()) {
+        (Some(Shape::Range(..) | Shape::WideRange(..)), Some(Shape::Range(..) | Shape::WideRange(..)))
+        | (
+            Some(Shape::Naturals | Shape::Integers | Shape::Strings | Shape::Any),
+            Some(Shape::Naturals | Shape::Integers | Shape::Strings | Shape::Any),
+        ) => return Ok(left == right),
+        (Some(Shape::PowerSet(left)), Some(Shape::PowerSet(right)))
+        | (Some(Shape::Sequences(left)), Some(Shape::Sequences(right))) => return left.equals(right),
+        // Sets that are not empty are equal just when their factors are.
+        _ if !left.extent().is_inhabited() || !right.extent().is_inhabited() => {}
+        (Some(Shape::Functions(domain, range)), Some(Shape::Functions(other_domain, other_range))) => {
+            return Ok(domain.equals(other_domain)? && range.equals(other_range)?);
+        }
+        (Some(Shape::Records(fields, parts)), Some(Shape::Records(other_fields, other_parts))) => {
+            return Ok(fields == other_fields && equal_factors(parts, other_parts)?);
+        }
+        (Some(Shape::Product(parts)), Some(Shape::Product(other_parts))) => return equal_factors(parts, other_parts),
+        _ => {}
+    }
+    match left.listed().and_then(|left| left.equals(right.listed()?)) {
+        Err(error) if error.kind() == ErrorKind::Unlistable && left == right => Ok(true),
+        verdict => verdict,
+    }
+}
+
+fn equal_factors(left: &[Value], right: &[Value]) -> Result<bool> {
+    Value::tuple(left.iter().cloned()).equals(&Value::tuple(right.iter().cloned()))
+}
+
+#[cold]
+fn incomparable(left: &Value, right: &Value) -> Error {
+    let show = |value: &Value| {
+        let kind = if value.model_type().is_some() { "a typed model value" } else { value.kind_name() };
+        format!("{kind}, {}", value.abridged(SHOWN))
+    };
+    Error::new(format!("cannot compare {}, with {}", show(left), show(right)))
+}

@@ -1,0 +1,207 @@
+//! How a node of a rope is laid out in memory, and how it is read.
+//!
+//! A node is one allocation: a header and a slice of values, its slots. A leaf's slots are its items. An inner node
+//! with `w` children has the children (as `Seq`s), then where each ends (as `Int`s), then, if the rope is sorted, the
+//! first item of each. So neither indexing nor searching visits a child that it does not enter.
+
+use super::{Seq, Set, Value};
+use crate::limits::with_stack;
+use std::cmp::Ordering;
+use std::sync::atomic::AtomicU64;
+use triomphe::{Arc, ThinArc};
+
+/// A persistent B-tree of values, indexed by position. The empty one has no allocation.
+#[derive(Clone, Default)]
+pub(super) struct Rope(Option<ThinArc<Header, Value>>);
+
+pub(super) struct Header {
+    len: usize,
+    /// Zero for a leaf.
+    height: u8,
+    /// How many items a leaf has, or how many children an inner node has.
+    width: u8,
+    /// Zero until it has been computed.
+    pub digest: AtomicU64,
+    /// Meaningful only at the root of a `Map`.
+    pub domain: Option<Set>,
+}
+
+/// Whether a rope's inner nodes carry the keys that searching needs.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    Positional,
+    Sorted,
+}
+
+impl Drop for Rope {
+    #[inline]
+    fn drop(&mut self) {
+        #[inline(never)]
+        fn free(node: ThinArc<Header, Value>) {
+            with_stack(|| drop(node));
+        }
+        if let Some(node) = self.0.take()
+            && ThinArc::strong_count(&node) == 1
+        {
+            free(node);
+        }
+    }
+}
+
+impl Rope {
+    pub const EMPTY: Rope = Rope(None);
+
+    #[inline]
+    fn node(len: usize, height: u8, width: usize, slots: impl ExactSizeIterator<Item = Value>) -> Rope {
+        let header = Header { len, height, width: width as u8, digest: AtomicU64::new(0), domain: None };
+        Rope((len > 0).then(|| ThinArc::from_header_and_iter(header, slots)))
+    }
+
+    #[inline]
+    pub fn leaf(items: impl ExactSizeIterator<Item = Value>) -> Rope {
+        Rope::node(items.len(), 0, items.len(), items)
+    }
+
+    /// The parent of these nodes, which have one height. There must be at least one.
+    pub fn inner(children: &[&Rope], layout: Layout) -> Rope {
+        let width = children.len();
+        let len = children.iter().map(|child| child.len()).sum();
+        let mut end = 0;
+        let slots = (0..width * if layout == Layout::Sorted { 3 } else { 2 }).map(|slot| {
+            if slot < width {
+                Value::Seq(Seq(children[slot].clone()))
+            } else if slot < 2 * width {
+                end += children[slot - width].len();
+                Value::Int(end as i64)
+            } else {
+                children[slot - 2 * width].least().clone()
+            }
+        });
+        Rope::node(len, children[0].height() + 1, width, slots)
+    }
+
+    /// A copy of a positional rope with one item replaced. The root keeps its domain.
+    pub fn with_item(&self, index: usize, item: Value) -> Rope {
+        let Some(node) = &self.0 else { return Rope::EMPTY };
+        let old = &node.header.header;
+        let (slot, mut new) = if old.height == 0 {
+            (index, item)
+        } else {
+            let (child, start) = self.locate(index);
+            (child, Value::Seq(Seq(self.child(child).with_item(index - start, item))))
+        };
+        let header = Header { digest: AtomicU64::new(0), domain: old.domain.clone(), ..*old };
+        let slots = node.slice.iter().enumerate();
+        let slots =
+            slots.map(|(at, kept)| if at == slot { std::mem::replace(&mut new, Value::False) } else { kept.clone() });
+        Rope(Some(ThinArc::from_header_and_iter(header, slots)))
+    }
+
+    /// The same items, under a root that holds this domain.
+    #[inline]
+    pub fn with_domain(mut self, domain: Set) -> Rope {
+        if self.0.as_ref().is_some_and(|node| ThinArc::strong_count(node) > 1) {
+            self = Rope::node(self.len(), self.height(), self.width(), self.slots().iter().cloned());
+        }
+        if let Some(node) = &mut self.0 {
+            node.with_arc_mut(|node| {
+                Arc::get_mut(node).expect("the root is not shared").header_mut().domain = Some(domain);
+            });
+        }
+        self
+    }
+
+    #[inline]
+    pub fn header(&self) -> Option<&Header> {
+        self.0.as_ref().map(|node| &node.header.header)
+    }
+
+    /// The items, if this is a leaf.
+    #[inline]
+    pub fn slots(&self) -> &[Value] {
+        self.0.as_ref().map_or(&[], |node| &node.slice)
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.header().map_or(0, |header| header.len)
+    }
+
+    #[inline]
+    pub fn height(&self) -> u8 {
+        self.header().map_or(0, |header| header.height)
+    }
+
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.header().map_or(0, |header| header.width.into())
+    }
+
+    #[inline]
+    pub fn is(&self, other: &Rope) -> bool {
+        self.header().map(std::ptr::from_ref) == other.header().map(std::ptr::from_ref)
+    }
+
+    #[inline]
+    pub fn child(&self, child: usize) -> &Rope {
+        match &self.slots()[child] {
+            Value::Seq(seq) => &seq.0,
+            _ => unreachable!("an inner node starts with its children"),
+        }
+    }
+
+    /// The position of a child's first item. One past the last child gives the length.
+    #[inline]
+    pub fn start(&self, child: usize) -> usize {
+        if child == 0 { 0 } else { end_in(&self.slots()[self.width() + child - 1]) }
+    }
+
+    /// The child that holds a position, or else the last, and where it starts.
+    #[inline]
+    pub fn locate(&self, index: usize) -> (usize, usize) {
+        let width = self.width();
+        let child = self.slots()[width..2 * width - 1].partition_point(|slot| end_in(slot) <= index);
+        (child, self.start(child))
+    }
+
+    /// The first item of a sorted rope that is not empty.
+    #[inline]
+    pub fn least(&self) -> &Value {
+        &self.slots()[if self.height() == 0 { 0 } else { 2 * self.width() }]
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&Value> {
+        if self.height() == 0 { self.slots().get(index) } else { self.items_from(index).first() }
+    }
+
+    /// The items from a position to the end of its leaf.
+    pub fn items_from(&self, mut index: usize) -> &[Value] {
+        let mut node = self;
+        while node.height() > 0 {
+            let (child, start) = node.locate(index);
+            (node, index) = (node.child(child), index - start);
+        }
+        node.slots().get(index..).unwrap_or_default()
+    }
+
+    /// A binary search of a sorted rope, with the result of `slice::binary_search_by`.
+    #[inline]
+    pub fn search_by(&self, compare: impl Fn(&Value) -> Ordering) -> Result<usize, usize> {
+        let (mut node, mut offset) = (self, 0);
+        while node.height() > 0 {
+            let child = node.slots()[2 * node.width() + 1..].partition_point(|key| compare(key).is_le());
+            offset += node.start(child);
+            node = node.child(child);
+        }
+        node.slots().binary_search_by(compare).map(|index| offset + index).map_err(|index| offset + index)
+    }
+}
+
+#[inline]
+fn end_in(slot: &Value) -> usize {
+    match slot {
+        Value::Int(end) => *end as usize,
+        _ => unreachable!("an inner node's children are followed by their ends"),
+    }
+}

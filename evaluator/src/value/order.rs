@@ -1,0 +1,166 @@
+//! The total order of values, and the equality that goes with it. Neither can fail.
+//!
+//! Where TLC can compare two values this is its order: model values first, names by first appearance, sets and
+//! functions by size and then part by part, a function's keys before its values.
+
+use super::cursor::find_unshared;
+use super::node::Rope;
+use super::{Kind, Shape, Value};
+use crate::limits::with_stack;
+use num_traits::Signed;
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+impl PartialEq for Rope {
+    fn eq(&self, other: &Rope) -> bool {
+        if self.is(other) {
+            return true;
+        }
+        let (mine, theirs) = (self.known_digest(), other.known_digest());
+        let differs = |_, left: &Value, right: &Value| (left != right).then_some(());
+        self.len() == other.len()
+            && (mine == theirs || mine == 0 || theirs == 0)
+            && with_stack(|| find_unshared((self, 0), (other, 0), self.len(), differs)).is_none()
+    }
+}
+
+impl Eq for Rope {}
+
+impl Rope {
+    fn compare(&self, other: &Rope) -> Ordering {
+        if self.is(other) {
+            return Equal;
+        }
+        let differs = |_, left: &Value, right: &Value| Some(left.cmp(right)).filter(|order| order.is_ne());
+        let by_items = || with_stack(|| find_unshared((self, 0), (other, 0), self.len(), differs)).unwrap_or(Equal);
+        self.len().cmp(&other.len()).then_with(by_items)
+    }
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Int(left), Value::Int(right)) => left == right,
+            (Value::Short(left), Value::Short(right)) => left == right,
+            (Value::Name(left), Value::Name(right)) | (Value::Model(left), Value::Model(right)) => left == right,
+            (Value::False, Value::False) | (Value::True, Value::True) => true,
+            _ => !self.is_inline() && self.is_equal_slowly(other),
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Ord for Value {
+    #[inline]
+    fn cmp(&self, other: &Value) -> Ordering {
+        match (self, other) {
+            (Value::Int(left), Value::Int(right)) => left.cmp(right),
+            (Value::Short(left), Value::Short(right)) => left.cmp(right),
+            (Value::Name(left), Value::Name(right)) | (Value::Model(left), Value::Model(right)) => left.cmp(right),
+            _ => self.compare_slowly(other),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    #[inline]
+    fn partial_cmp(&self, other: &Value) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Value {
+    #[inline(never)]
+    fn is_equal_slowly(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Seq(left), Value::Seq(right)) => left == right,
+            (Value::Set(left), Value::Set(right)) => left == right,
+            (Value::Map(left), Value::Map(right)) => left.values() == right.values() && left.domain() == right.domain(),
+            (Value::Text(left), Value::Text(right)) => left.bytes() == right.bytes(),
+            (Value::Big(left), Value::Big(right)) => left == right,
+            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => self.compare_slowly(other).is_eq(),
+            _ => false,
+        }
+    }
+
+    /// The order of any two values that `cmp` does not settle inline.
+    #[inline(never)]
+    pub(super) fn compare_slowly(&self, other: &Value) -> Ordering {
+        match (self, other) {
+            (Value::Seq(left), Value::Seq(right)) => left.0.compare(&right.0),
+            (Value::Set(left), Value::Set(right)) => left.0.compare(&right.0),
+            (Value::Map(left), Value::Map(right)) => {
+                left.domain().0.compare(&right.domain().0).then_with(|| left.values().0.compare(&right.values().0))
+            }
+            (Value::Text(left), Value::Text(right)) => left.bytes().cmp(right.bytes()),
+            _ if self.kind() != other.kind() => self.kind().cmp(&other.kind()),
+            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => with_stack(|| compare_lazy(self, other)),
+            (Value::Seq(seq), Value::Map(map)) => seq.len().cmp(&map.domain().len()).then_with(|| {
+                let mut orders = map.domain().iter().zip(1..).map(|(key, index)| Value::Int(index).cmp(key));
+                orders.find(|order| order.is_ne()).unwrap_or(Equal)
+            }),
+            (Value::Map(_), Value::Seq(_)) => other.compare_slowly(self).reverse(),
+            (Value::Big(left), Value::Big(right)) => left.cmp(right),
+            (Value::Big(big), _) => {
+                if big.is_negative() {
+                    Less
+                } else {
+                    Greater
+                }
+            }
+            (_, Value::Big(_)) => other.compare_slowly(self).reverse(),
+            (Value::Name(_), _) | (Value::False, Value::True) => Less,
+            (_, Value::Name(_)) | (Value::True, Value::False) => Greater,
+            _ => match (self.as_text(), other.as_text()) {
+                (Some(left), Some(right)) => left.bytes().cmp(right.bytes()),
+                _ => Equal,
+            },
+        }
+    }
+}
+
+/// A lazy value sorts as its listing does. Those that have none come last, in the order of their descriptions.
+fn compare_lazy(left: &Value, right: &Value) -> Ordering {
+    if left.is(right) {
+        return Equal;
+    }
+    if let (Some((low, high)), Some((other_low, other_high))) = (left.as_range(), right.as_range()) {
+        return (high.abs_diff(low), low).cmp(&(other_high.abs_diff(other_low), other_low));
+    }
+    if left.kind() == Kind::Set {
+        let size = |set: &Value| set.size().or_else(|| set.listed().ok()?.size()).unwrap_or(u64::MAX);
+        if size(left) != size(right) {
+            return size(left).cmp(&size(right));
+        }
+    }
+    let description = |value: &Value| value.shape().map(describe);
+    match (left.listed(), right.listed()) {
+        (Ok(left), Ok(right)) => left.cmp(right),
+        (Ok(_), Err(_)) => Less,
+        (Err(_), Ok(_)) => Greater,
+        (Err(_), Err(_)) => description(left).cmp(&description(right)),
+    }
+}
+
+/// A shape as a number for its variant, its operands, and the address of its closure if it has one.
+fn describe(shape: &Shape) -> (u8, Vec<Value>, usize) {
+    let (variant, operands) = match shape {
+        Shape::Range(low, high) => (0, vec![Value::Int(*low), Value::Int(*high)]),
+        Shape::WideRange(low, high) => (0, vec![low.clone(), high.clone()]),
+        Shape::Naturals => (1, vec![]),
+        Shape::Integers => (2, vec![]),
+        Shape::Strings => (3, vec![]),
+        Shape::Any => (4, vec![]),
+        Shape::PowerSet(base) => (5, vec![base.clone()]),
+        Shape::Functions(domain, range) => (6, vec![domain.clone(), range.clone()]),
+        Shape::Records(fields, parts) => (7, vec![Value::function(fields, parts.iter().cloned())]),
+        Shape::Product(parts) => (8, parts.to_vec()),
+        Shape::Sequences(items) => (9, vec![items.clone()]),
+        Shape::Union(left, right) => (10, vec![left.clone(), right.clone()]),
+        Shape::Intersection(left, right) => (11, vec![left.clone(), right.clone()]),
+        Shape::Difference(left, right) => (12, vec![left.clone(), right.clone()]),
+        Shape::Filter(..) | Shape::Function(_) => return (13, vec![], std::ptr::from_ref(shape).addr()),
+    };
+    (variant, operands, 0)
+}
