@@ -1,0 +1,3 @@
+---- MODULE Bitwise ----
+\* Native: & | ^^ Not shiftR
+====

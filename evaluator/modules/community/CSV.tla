@@ -1,0 +1,3 @@
+---- MODULE CSV ----
+\* Native: CSVWrite CSVWriteRecord CSVRead CSVRecords
+====

@@ -1,0 +1,4 @@
+---- MODULE Combinatorics ----
+\* Native: factorial choose
+EXTENDS Naturals
+====

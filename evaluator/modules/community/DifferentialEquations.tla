@@ -1,0 +1,3 @@
+---- MODULE DifferentialEquations ----
+\* Native, and an error when evaluated: Integrate
+====

@@ -1,0 +1,3 @@
+---- MODULE GraphViz ----
+\* Native: DotDiGraph
+====

@@ -1,0 +1,4 @@
+---- MODULE ShiViz ----
+\* Native, and errors when evaluated: Host Clock
+EXTENDS Toolbox
+====

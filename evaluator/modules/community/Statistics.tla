@@ -1,0 +1,4 @@
+---- MODULE Statistics ----
+\* Native: ChiSquare
+EXTENDS Naturals
+====

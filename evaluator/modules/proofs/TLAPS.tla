@@ -1,0 +1,72 @@
+---- MODULE TLAPS ----
+\* The names by which a proof picks its provers and tactics. Proofs are passed over, so only the names matter.
+
+AllIsa == TRUE
+AllIsaT(seconds) == TRUE
+AllProvers == TRUE
+AllProversT(seconds) == TRUE
+AllSMT == TRUE
+AllSMTT(seconds) == TRUE
+Auto == TRUE
+AutoBlast == TRUE
+AutoUSE == TRUE
+Blast == TRUE
+CVC3 == TRUE
+CVC3T(seconds) == TRUE
+CVC4 == TRUE
+CVC4T(seconds) == TRUE
+ENABLEDaxioms == TRUE
+ExpandCdot == TRUE
+ExpandENABLED == TRUE
+Force == TRUE
+Isa == TRUE
+IsaM(tactic) == TRUE
+IsaMT(tactic, seconds) == TRUE
+IsaT(seconds) == TRUE
+IsaWithSetExtensionality == TRUE
+Lambdify == TRUE
+LevelComparison == TRUE
+LS4 == TRUE
+LS4T(seconds) == TRUE
+PTL == TRUE
+SimpleArithmetic == TRUE
+Simplification == TRUE
+SimplifyAndSolve == TRUE
+SlowAuto == TRUE
+SlowBlast == TRUE
+SlowerAuto == TRUE
+SlowerBlast == TRUE
+SlowerForce == TRUE
+SlowerSimplification == TRUE
+SlowerSimplifyAndSolve == TRUE
+SlowerZenon == TRUE
+SlowestAuto == TRUE
+SlowestBlast == TRUE
+SlowestForce == TRUE
+SlowestSimplification == TRUE
+SlowestSimplifyAndSolve == TRUE
+SlowestZenon == TRUE
+SlowForce == TRUE
+SlowSimplification == TRUE
+SlowSimplifyAndSolve == TRUE
+SlowZenon == TRUE
+SMT == TRUE
+SMTT(seconds) == TRUE
+Spass == TRUE
+SpassT(seconds) == TRUE
+Trivial == TRUE
+veriT == TRUE
+veriTT(seconds) == TRUE
+VerySlowZenon == TRUE
+Yices == TRUE
+YicesT(seconds) == TRUE
+Z3 == TRUE
+Z3T(seconds) == TRUE
+Zenon == TRUE
+ZenonT(seconds) == TRUE
+Zipper == TRUE
+ZipperT(seconds) == TRUE
+
+CdotWrapper(Wrapped(_)) == FALSE
+EnabledWrapper(Wrapped(_)) == FALSE
+====

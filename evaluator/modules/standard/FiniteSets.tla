@@ -1,0 +1,3 @@
+---- MODULE FiniteSets ----
+\* Native: IsFiniteSet Cardinality
+====

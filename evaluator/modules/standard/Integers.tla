@@ -1,0 +1,4 @@
+---- MODULE Integers ----
+\* Native: Int, and prefix -
+EXTENDS Naturals
+====

@@ -1,0 +1,3 @@
+---- MODULE Json ----
+\* Native: ToJson ToJsonArray ToJsonObject JsonSerialize ndJsonSerialize JsonDeserialize ndJsonDeserialize
+====

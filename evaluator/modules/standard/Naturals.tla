@@ -1,0 +1,3 @@
+---- MODULE Naturals ----
+\* Native: Nat + - * ^ \div % < <= > >= ..
+====

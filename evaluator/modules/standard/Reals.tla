@@ -1,0 +1,4 @@
+---- MODULE Reals ----
+\* Native, and errors when evaluated: Real / Infinity
+EXTENDS Integers
+====

@@ -1,0 +1,3 @@
+---- MODULE Sequences ----
+\* Native: Seq Len \o Append Head Tail SubSeq SelectSeq
+====

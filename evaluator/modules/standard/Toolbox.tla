@@ -1,0 +1,3 @@
+---- MODULE Toolbox ----
+\* Native, and errors when evaluated: _TETrace _TEPosition
+====
