@@ -106,7 +106,8 @@ impl<'d> Finisher<'d> {
         let kind = grow(|| self.kind(expr, facts.is_closed_constant() && !facts.is_impure()));
         let level = if facts.volatile { facts.level.max(Level::State) } else { facts.level };
         let built = self.node(kind, expr.span, level, facts.is_impure());
-        *self.built[expr.id as usize].insert(built)
+        self.built[expr.id as usize] = Some(built);
+        built
     }
 
     fn each(&mut self, all: &[Expr], folded: bool) -> Box<[Expr]> {

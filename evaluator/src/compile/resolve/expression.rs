@@ -202,15 +202,16 @@ impl<'a> Resolver<'a> {
         make: fn(Value, Box<[Expr]>) -> Kind,
         env: Env,
     ) -> Result<Kind> {
-        let mut sorted = std::collections::BTreeMap::new();
+        let mut sorted = Vec::new();
         for (name, value) in fields {
-            let key = self.draft.names.intern(&name.text);
-            if sorted.insert(key, self.expression(value, env)?).is_some() {
-                return Err(Diagnostic::at(name.span, format!("the field `{}` is given twice", name.text)));
-            }
+            sorted.push((self.draft.string(&name.text), self.expression(value, env)?, name));
         }
-        let names: Set = sorted.keys().map(|&name| Value::Name(name)).collect();
-        Ok(make(names.into(), sorted.into_values().collect()))
+        sorted.sort_by(|left, right| left.0.cmp(&right.0));
+        if let Some([_, (.., name)]) = sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(Diagnostic::at(name.span, format!("the field `{}` is given twice", name.text)));
+        }
+        let (names, values): (Vec<_>, Vec<_>) = sorted.into_iter().map(|(name, value, _)| (name, value)).unzip();
+        Ok(make(Set::from_sorted(names).into(), values.into()))
     }
 
     fn update(&mut self, update: &'a ast::Update, env: Env) -> Result<Update> {
