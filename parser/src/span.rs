@@ -79,6 +79,11 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// Every file, in the order in which they were added.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     /// The path to show for `file`.
     pub fn path(&self, file: FileId) -> &str {
         &self.files[file.0 as usize].path

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use tlatrace::outcome::Problem;
 use tlatrace::report::Format;
-use tlatrace_parser::{Sources, parse_config, parse_module};
+use tlatrace_evaluator::spec::check_file;
+use tlatrace_parser::{Sources, parse_config};
 
 use super::{output, unreadable};
 
@@ -16,8 +17,11 @@ pub struct Parse {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Check the syntax alone, and load no imports
-    #[arg(long, required = true)]
+    #[arg(long)]
     syntax_only: bool,
+    /// One more folder of modules (repeatable)
+    #[arg(long = "lib", value_name = "DIR")]
+    libs: Vec<PathBuf>,
     /// How to print each file's first error
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -32,12 +36,12 @@ impl Parse {
     }
 
     fn check(&self, path: &Path) -> Result<(), Problem> {
-        let is_config = path.extension().is_some_and(|extension| extension == "cfg");
+        if path.extension().is_none_or(|extension| extension != "cfg") {
+            return Ok(check_file(path, &self.libs, self.syntax_only)?);
+        }
         let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
         let mut sources = Sources::default();
         let file = sources.add(path.display().to_string(), String::from_utf8_lossy(&bytes));
-        let text = sources.text(file);
-        let parsed = if is_config { parse_config(file, text).map(drop) } else { parse_module(file, text).map(drop) };
-        parsed.map_err(|diagnostic| Problem::of(&diagnostic, &sources))
+        parse_config(file, sources.text(file)).map(drop).map_err(|diagnostic| Problem::of(&diagnostic, &sources))
     }
 }

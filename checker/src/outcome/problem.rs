@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use tlatrace_evaluator::spec::SpecError;
 use tlatrace_parser::{Diagnostic, Sources};
 
 use super::Excerpt;
@@ -42,6 +43,12 @@ impl Problem {
     /// The same error with a suggestion.
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+}
+
+impl From<Box<SpecError>> for Problem {
+    fn from(error: Box<SpecError>) -> Self {
+        Self::of(&error.diagnostic, &error.sources)
     }
 }
 
