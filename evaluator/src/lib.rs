@@ -4,6 +4,7 @@ pub mod error;
 pub mod ir;
 pub mod library;
 pub mod limits;
+pub mod pattern;
 pub mod spec;
 pub mod suggest;
 pub mod value;

@@ -30,6 +30,7 @@ pub use lazy::{Lazy, LazyFunction, MAX_LISTED, MAX_SETTLED, Predicate, Rule, Sha
 pub use members::Members;
 pub(crate) use members::choices;
 pub use names::{Name, Names};
+pub(crate) use print::{abridge, write_list};
 pub use seq::Seq;
 pub use set::Set;
 pub use text::{Text, TextView};
