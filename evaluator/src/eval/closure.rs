@@ -1,0 +1,142 @@
+//! What a lazy set or function keeps of the place that made it: its frames and its states, moved off the stack.
+
+use std::cell::OnceCell;
+use std::sync::{Arc, Weak};
+
+use super::{Env, Eval, Source, Variables, deeper};
+use crate::error::{Error, Result};
+use crate::ir::{Expr, Level, VarId};
+use crate::limits::with_stack;
+use crate::model::Model;
+use crate::state::{Draft, Slot};
+use crate::value::Value;
+
+pub(super) struct Closure {
+    model: Weak<Model>,
+    now: SavedVariables,
+    next: SavedVariables,
+    frame: Option<Arc<SavedFrame>>,
+    speculative: bool,
+}
+
+enum SavedVariables {
+    Absent,
+    Known(Vec<Value>),
+    Open(Vec<Option<Value>>),
+}
+
+struct SavedFrame {
+    first: u32,
+    values: Vec<Option<Value>>,
+    lazy: Option<(&'static [Expr], Scope)>,
+    level: Level,
+    parent: Option<Arc<SavedFrame>>,
+}
+
+enum Scope {
+    Itself,
+    Caller(Option<Arc<SavedFrame>>),
+}
+
+impl Closure {
+    pub fn capture(eval: &Eval, env: &Env) -> Self {
+        Closure {
+            model: eval.model.this.clone(),
+            now: SavedVariables::of(eval.now),
+            next: SavedVariables::of(eval.next),
+            frame: SavedFrame::of(eval, env, &mut Vec::new()),
+            speculative: eval.speculative,
+        }
+    }
+
+    pub fn run<R>(&self, work: &dyn Fn(&Eval, &Env) -> Result<R>) -> Result<R> {
+        let model = self.model.upgrade().ok_or_else(|| Error::new("this value has outlived its model"))?;
+        let (now_draft, next_draft) = (OnceCell::new(), OnceCell::new());
+        let eval = Eval {
+            now: self.now.restore(&now_draft),
+            next: self.next.restore(&next_draft),
+            speculative: self.speculative,
+            ..Eval::new(&model, None, None)
+        };
+        deeper(|| SavedFrame::restore(&self.frame, &eval, &|env| work(&eval, env)))?
+    }
+}
+
+impl SavedVariables {
+    fn of(variables: Variables) -> Self {
+        match variables {
+            Variables::Absent => Self::Absent,
+            Variables::Known(state) => Self::Known(state.to_vec()),
+            Variables::Open(draft) => {
+                super::note_provisional_read();
+                Self::Open(draft.snapshot())
+            }
+        }
+    }
+
+    fn restore<'a>(&'a self, draft: &'a OnceCell<Draft<'static>>) -> Variables<'a> {
+        match self {
+            Self::Absent => Variables::Absent,
+            Self::Known(state) => Variables::Known(state),
+            Self::Open(values) => {
+                let draft = draft.get_or_init(|| Draft::new(values.len(), &[]));
+                for (variable, value) in (0..).map(VarId).zip(values) {
+                    draft.put(variable, value.clone().map_or(Slot::Open, Slot::Set));
+                }
+                Variables::Open(draft)
+            }
+        }
+    }
+}
+
+impl SavedFrame {
+    /// `saved` lists the frames done so far by address, since one may be both a parent and a caller.
+    fn of(eval: &Eval, env: &Env, saved: &mut Vec<(usize, Arc<Self>)>) -> Option<Arc<Self>> {
+        let parent = env.parent?;
+        let address = std::ptr::from_ref(env).addr();
+        if let Some((_, frame)) = saved.iter().rev().take(16).find(|(other, _)| *other == address) {
+            return Some(frame.clone());
+        }
+        with_stack(|| {
+            let parent = Self::of(eval, parent, saved);
+            let values: Vec<_> = match env.source {
+                Source::Watched(watch) => vec![Some(watch.read().clone())],
+                _ => (0..env.count as usize).map(|index| eval.held(env, index).cloned()).collect(),
+            };
+            // An argument that has a value needs its caller's frames only if it may yet be primed.
+            let needed =
+                values.contains(&None) || (env.level > Level::Constant && !matches!(eval.next, Variables::Absent));
+            let lazy = match env.source {
+                Source::Lazy { exprs, scope: None } => Some((exprs, Scope::Itself)),
+                Source::Lazy { exprs, scope: Some(scope) } if needed => {
+                    Some((exprs, Scope::Caller(Self::of(eval, scope, saved))))
+                }
+                _ => None,
+            };
+            let frame = Arc::new(SavedFrame { first: env.first, values, lazy, level: env.level, parent });
+            saved.push((address, frame.clone()));
+            Some(frame)
+        })
+    }
+
+    fn restore<R>(frame: &Option<Arc<Self>>, eval: &Eval, work: &dyn Fn(&Env) -> R) -> R {
+        let Some(frame) = frame else { return work(&Env::ROOT) };
+        let values: Vec<_> =
+            frame.values.iter().map(|held| held.clone().map_or_else(OnceCell::new, OnceCell::from)).collect();
+        with_stack(|| {
+            Self::restore(&frame.parent, eval, &|parent| {
+                let bound = Env { level: frame.level, ..parent.with_values(crate::ir::LocalId(frame.first), &values) };
+                let lazy = |exprs, scope: Option<&Env>| {
+                    work(&Env { source: Source::Lazy { exprs, scope }, context: eval.context, ..bound })
+                };
+                match &frame.lazy {
+                    None => work(&bound),
+                    Some((exprs, Scope::Itself)) => lazy(exprs, None),
+                    Some((exprs, Scope::Caller(caller))) => {
+                        Self::restore(caller, eval, &|scope| lazy(exprs, Some(scope)))
+                    }
+                }
+            })
+        })
+    }
+}

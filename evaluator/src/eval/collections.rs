@@ -1,0 +1,172 @@
+//! Expressions that build sets and functions.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::closure::Closure;
+use super::{Env, Eval, Spare, find_member};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ir::{Binder, Expr, LocalId, Update};
+use crate::value::{MAX_LISTED, Set, Value};
+
+/// A filter of a larger set that has not been listed stays lazy, since it is most likely used for membership.
+const EAGER_FILTER: u64 = 4096;
+/// A function on a larger domain is computed only where it is applied.
+const EAGER_FUNCTION: u64 = 1 << 20;
+
+type Values = SmallVec<[Value; 8]>;
+
+impl Eval<'_> {
+    #[inline]
+    fn values(&self, exprs: &[Expr], env: &Env) -> Result<Values> {
+        let mut values = Values::new();
+        for expr in exprs {
+            values.push(self.value(expr, env)?);
+        }
+        Ok(values)
+    }
+
+    fn sets(&self, exprs: &[Expr], env: &Env) -> Result<Vec<Value>> {
+        exprs.iter().map(|expr| self.set_view(expr, env, &Spare::default()).cloned()).collect()
+    }
+
+    #[inline(never)]
+    pub(super) fn set(&self, members: &[Expr], env: &Env) -> Result<Value> {
+        Ok(Set::from_iter(self.values(members, env)?).into())
+    }
+
+    #[inline(never)]
+    pub(super) fn tuple(&self, items: &[Expr], env: &Env) -> Result<Value> {
+        Ok(Value::tuple(self.values(items, env)?))
+    }
+
+    #[inline(never)]
+    pub(super) fn record(&self, fields: &Value, values: &[Expr], env: &Env) -> Result<Value> {
+        Ok(Value::function(fields.as_set()?, self.values(values, env)?))
+    }
+
+    #[inline(never)]
+    pub(super) fn product(&self, sets: &[Expr], env: &Env) -> Result<Value> {
+        Ok(Value::product(self.sets(sets, env)?))
+    }
+
+    #[inline(never)]
+    pub(super) fn record_set(&self, fields: &Value, sets: &[Expr], env: &Env) -> Result<Value> {
+        Ok(Value::record_set(fields.as_set()?, self.sets(sets, env)?))
+    }
+
+    #[inline(never)]
+    pub(super) fn filter(&self, binder: &'static Binder, test: Expr, env: &Env) -> Result<Value> {
+        let spare = Spare::default();
+        let base = self.range_of(binder, env, &spare)?;
+        if base.shape().is_some() && base.size().is_none_or(|size| size > EAGER_FILTER) {
+            let closure = Closure::capture(self, env);
+            let keep = move |member: &Value| {
+                closure.run(&|eval, env| Self::bind(binder, member.clone(), env, |env| eval.truth(test, env))?)
+            };
+            return Ok(Value::lazy_filter(base.clone(), Arc::new(keep)));
+        }
+        let mut kept = Vec::new();
+        find_member(base, |member| {
+            if Self::bind(binder, member.clone(), env, |env| self.truth(test, env))?? {
+                kept.push(member.clone());
+            }
+            Ok(false)
+        })?;
+        Ok(Set::from_sorted(kept).into())
+    }
+
+    #[inline(never)]
+    pub(super) fn image(&self, binders: &[Binder], member: Expr, env: &Env) -> Result<Value> {
+        let sets = self.ranges_of(binders, env)?;
+        let size = sets.iter().filter_map(Value::size).fold(1, u64::saturating_mul);
+        if size > MAX_LISTED {
+            let message = format!("this set is built from {size} values, and the limit is {MAX_LISTED}");
+            return Err(Error::of(ErrorKind::Unlistable, message));
+        }
+        Ok(Set::from_iter(self.each_value(binders, &sets, member, env)?).into())
+    }
+
+    fn each_value(&self, binders: &[Binder], sets: &[Value], body: Expr, env: &Env) -> Result<Values> {
+        let mut values = Values::new();
+        Self::each_combination(binders, sets, env, &mut |env| {
+            values.push(self.value(body, env)?);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
+    /// A function that is defined with `f[x \in S] ==` stays lazy, as in TLC: it may be recursive or partial.
+    #[inline(never)]
+    pub(super) fn function(
+        &self,
+        binders: &'static [Binder],
+        body: Expr,
+        defined: bool,
+        this: Option<LocalId>,
+        env: &Env,
+    ) -> Result<Value> {
+        let sets = self.ranges_of(binders, env)?;
+        let domain = match &sets[..] {
+            [only] => only.clone(),
+            _ => Value::product(sets.to_vec()),
+        };
+        if !defined && domain.size().is_some_and(|size| size <= EAGER_FUNCTION) {
+            let values = self.each_value(binders, &sets, body, env)?;
+            return Ok(match domain.as_range() {
+                Some((1, _)) => Value::tuple(values),
+                _ => Value::function(domain.as_set()?, values),
+            });
+        }
+        let closure = Closure::capture(self, env);
+        let rule = move |itself: &Value, key: &Value| {
+            let parts = match binders {
+                [_] => Values::from_iter([key.clone()]),
+                _ => key.as_seq()?.iter().cloned().collect(),
+            };
+            closure.run(&|eval, env| {
+                let itself = [OnceCell::from(itself.clone())];
+                let env = this.map_or(*env, |this| env.with_values(this, &itself));
+                eval.value_at(binders, &parts, body, &env)
+            })
+        };
+        Ok(Value::lazy_function(domain, Arc::new(rule)))
+    }
+
+    fn value_at(&self, binders: &[Binder], parts: &[Value], body: Expr, env: &Env) -> Result<Value> {
+        let ([binder, binders @ ..], [part, parts @ ..]) = (binders, parts) else { return self.value(body, env) };
+        Self::bind(binder, part.clone(), env, |env| self.value_at(binders, parts, body, env))?
+    }
+
+    #[inline(never)]
+    pub(super) fn except(&self, base: Expr, updates: &[Update], env: &Env) -> Result<Value> {
+        let spare = Spare::default();
+        let base = self.lazy_view(base, env, &spare)?;
+        let mut result = None;
+        for update in updates {
+            result = Some(self.updated(result.as_ref().unwrap_or(base), &update.path, update, env)?);
+        }
+        Ok(result.unwrap_or_else(|| base.clone()))
+    }
+
+    fn updated(&self, old: &Value, path: &[Expr], update: &Update, env: &Env) -> Result<Value> {
+        let [key, path @ ..] = path else {
+            let Some(at) = update.old else { return self.value(update.value, env) };
+            return self.value(update.value, &env.with_values(at, &[OnceCell::from(old.clone())]));
+        };
+        let spare = Spare::default();
+        let key = self.view(key, env, &spare)?;
+        match old {
+            Value::Seq(_) | Value::Map(_) => match old.position(key).zip(old.values()) {
+                Some((index, values)) if let Some(inner) = values.get(index) => {
+                    Ok(old.with_value_at(index, self.updated(inner, path, update, env)?))
+                }
+                _ => Ok(old.clone()),
+            },
+            _ if old.domain()?.contains(key)? => old.except(key, self.updated(&old.apply(key)?, path, update, env)?),
+            _ => Ok(old.clone()),
+        }
+    }
+}

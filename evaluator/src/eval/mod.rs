@@ -1,0 +1,291 @@
+//! The interpreter: the value of an expression in a state or on a step.
+//!
+//! It has three entry points, so that the commonest work allocates nothing and counts no reference: `truth` for
+//! formulas, `view` to borrow a value that already exists, and `value` to own one.
+
+mod binder;
+mod call;
+mod closure;
+mod collections;
+mod env;
+mod logic;
+mod watch;
+
+use std::cell::{Cell, OnceCell};
+
+pub(crate) use binder::find_member;
+pub use env::Env;
+pub(crate) use env::Source;
+pub(crate) use watch::Watch;
+
+use crate::error::{Error, Result};
+use crate::ir::{ConstId, Expr, Kind, VarId};
+use crate::limits::{self, with_stack};
+use crate::model::Model;
+use crate::state::Draft;
+use crate::value::Value;
+
+/// How deep calls and steps may nest.
+pub const MAX_RECURSION: u32 = 100_000;
+
+thread_local! {
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// Counts reads of what may change while a frame lives: variables being assigned, and watched locals.
+    static PROVISIONAL_READS: Cell<u64> = const { Cell::new(0) };
+}
+
+#[inline]
+fn note_provisional_read() {
+    PROVISIONAL_READS.set(PROVISIONAL_READS.get() + 1);
+}
+
+/// Runs one more level of a recursion whose depth the spec decides.
+#[inline(always)]
+pub(crate) fn deeper<R>(work: impl FnOnce() -> R) -> Result<R> {
+    let depth = DEPTH.get();
+    if depth >= MAX_RECURSION {
+        return Err(too_deep());
+    }
+    limits::poll()?;
+    DEPTH.set(depth + 1);
+    let result = with_stack(work);
+    DEPTH.set(depth);
+    Ok(result)
+}
+
+#[cold]
+fn too_deep() -> Error {
+    Error::new(format!("calls nest more than {MAX_RECURSION} deep, which is the limit: does this recursion end?"))
+}
+
+/// Where the values of the variables come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Variables<'a> {
+    Absent,
+    Known(&'a [Value]),
+    Open(&'a Draft<'a>),
+}
+
+/// A model, and the states that unprimed and primed variables are read from.
+#[derive(Clone, Copy)]
+pub struct Eval<'a> {
+    pub(crate) model: &'a Model,
+    pub(crate) now: Variables<'a>,
+    pub(crate) next: Variables<'a>,
+    /// Tells apart the evaluators that share a frame, since a lazy argument has another value under a prime.
+    context: u32,
+    /// The evaluation is only a look ahead, so it must have no effect.
+    speculative: bool,
+    /// Some local in scope may be watched.
+    watching: bool,
+}
+
+/// Owns the values that a borrowed result points into.
+#[derive(Default)]
+pub struct Spare {
+    value: OnceCell<Value>,
+    more: OnceCell<Box<Spare>>,
+}
+
+impl Spare {
+    #[inline]
+    fn keep(&self, value: Value) -> &Value {
+        let mut spare = self;
+        while spare.value.get().is_some() {
+            spare = spare.more.get_or_init(Box::default);
+        }
+        spare.value.get_or_init(|| value)
+    }
+}
+
+impl<'a> Eval<'a> {
+    /// Evaluates in the state `now`, or on the step from it to `next`.
+    pub fn new(model: &'a Model, now: Option<&'a [Value]>, next: Option<&'a [Value]>) -> Self {
+        let known = |state: Option<&'a [Value]>| state.map_or(Variables::Absent, Variables::Known);
+        Eval { model, now: known(now), next: known(next), context: 1, speculative: false, watching: false }
+    }
+
+    /// An evaluator over other states, which may share this one's frames.
+    #[inline]
+    pub(crate) fn over<'b>(&self, now: Variables<'b>, next: Variables<'b>) -> Eval<'b>
+    where
+        'a: 'b,
+    {
+        Eval { now, next, context: self.context + 1, ..*self }
+    }
+
+    /// The evaluator for what stands under a prime.
+    #[inline]
+    pub fn primed(&self) -> Eval<'a> {
+        self.over(self.next, Variables::Absent)
+    }
+
+    /// An evaluator in another state, for which nothing evaluated by this one, or by any inside it, counts.
+    pub(crate) fn elsewhere(&self, state: &'a [Value]) -> Eval<'a> {
+        Eval { now: Variables::Known(state), context: self.context + (1 << 31), ..*self }
+    }
+
+    pub(crate) fn speculating(&self) -> Eval<'a> {
+        Eval { speculative: true, ..*self }
+    }
+
+    pub(crate) fn watching(&self) -> Eval<'a> {
+        Eval { watching: true, ..*self }
+    }
+
+    /// The value of an expression, listed if it can be.
+    #[inline]
+    pub fn value(&self, expr: Expr, env: &Env) -> Result<Value> {
+        self.lazy_value(expr, env)?.settled().map_err(|error| error.at(expr.span))
+    }
+
+    /// The value of an expression, which may be a set or function that has not been listed.
+    #[inline]
+    pub(crate) fn lazy_value(&self, expr: Expr, env: &Env) -> Result<Value> {
+        match &expr.kind {
+            Kind::Literal(_)
+            | Kind::Constant(_)
+            | Kind::Variable(_)
+            | Kind::Local(_)
+            | Kind::Once(..)
+            | Kind::Apply(..) => self.lazy_view(expr, env, &Spare::default()).cloned(),
+            _ => self.compute(expr, env),
+        }
+    }
+
+    /// Like `value`, but it borrows.
+    #[inline(always)]
+    pub(crate) fn view<'v>(&'v self, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
+        match self.lazy_view(expr, env, spare)? {
+            lazy @ Value::Lazy(_) => Self::settle(lazy, expr, spare),
+            value => Ok(value),
+        }
+    }
+
+    #[inline(never)]
+    fn settle<'v>(lazy: &Value, expr: Expr, spare: &'v Spare) -> Result<&'v Value> {
+        Ok(spare.keep(lazy.clone().settled().map_err(|error| error.at(expr.span))?))
+    }
+
+    /// Like `lazy_value`, but it borrows.
+    #[inline(always)]
+    pub(crate) fn lazy_view<'v>(&'v self, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
+        match (&expr.kind, self.now) {
+            (Kind::Literal(value), _) => Ok(value),
+            (Kind::Local(local), _) => self.local(*local, env, spare),
+            (Kind::Variable(variable), Variables::Known(state)) => Ok(&state[variable.0 as usize]),
+            (Kind::Apply(function, key), _) => self.apply(expr, function, key, env, spare),
+            _ => self.view_other(expr, env, spare),
+        }
+    }
+
+    #[inline(never)]
+    fn view_other<'v>(&'v self, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
+        match &expr.kind {
+            Kind::Constant(constant) => self.constant(*constant),
+            Kind::Once(slot, inner) => self.once(&self.model.once[*slot as usize], inner),
+            Kind::Variable(variable) => Ok(spare.keep(self.variable(*variable).map_err(|error| error.at(expr.span))?)),
+            _ => Ok(spare.keep(self.compute(expr, env)?)),
+        }
+    }
+
+    #[inline(never)]
+    fn apply<'v>(&'v self, expr: Expr, function: Expr, key: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
+        let function = self.lazy_view(function, env, spare)?;
+        let key_spare = Spare::default();
+        let key = self.view(key, env, &key_spare)?;
+        match function.get(key) {
+            Some(value) => Ok(value),
+            None => Ok(spare.keep(function.apply(key).map_err(|error| error.at(expr.span))?)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn constant(&self, constant: ConstId) -> Result<&'a Value> {
+        let cell = &self.model.constants[constant.0 as usize];
+        if let Some(value) = cell.get() {
+            return Ok(value);
+        }
+        let declared = &self.model.spec.constants[constant.0 as usize];
+        let Some(expr) = declared.value else {
+            let name = declared.name.text();
+            let message = format!("the constant {name} has no value: set it in the cfg, or with --const {name}=...");
+            return Err(Error::new(message).at(declared.span));
+        };
+        self.once(cell, expr)
+    }
+
+    #[inline]
+    fn once(&self, cell: &'a std::sync::OnceLock<Value>, expr: Expr) -> Result<&'a Value> {
+        if let Some(value) = cell.get() {
+            return Ok(value);
+        }
+        // Not inside `get_or_init`, which would deadlock on a definition that needs itself.
+        let value = deeper(|| Eval::new(self.model, None, None).lazy_value(expr, &Env::ROOT))
+            .map_err(|error| error.at(expr.span))??;
+        Ok(cell.get_or_init(|| value))
+    }
+
+    pub(crate) fn variable(&self, variable: VarId) -> Result<Value> {
+        let name = || self.model.spec.variables[variable.0 as usize].name.text();
+        match self.now {
+            Variables::Known(state) => Ok(state[variable.0 as usize].clone()),
+            Variables::Open(draft) => {
+                note_provisional_read();
+                let prime = if draft.before.is_empty() { "" } else { "'" };
+                draft
+                    .get(variable)
+                    .ok_or_else(|| Error::new(format!("{}{prime} is read before it is given a value", name())))
+            }
+            Variables::Absent => Err(Error::new(format!("there is no state here to read {} from", name()))),
+        }
+    }
+
+    /// Evaluates the kinds of node that make a new value.
+    fn compute(&self, expr: Expr, env: &Env) -> Result<Value> {
+        with_stack(|| match &expr.kind {
+            Kind::Builtin(builtin, args) => self.builtin(builtin, args, env),
+            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(..) | Kind::Case(..) => {
+                self.inside(expr, env, |body, env| self.lazy_value(body, env))
+            }
+            Kind::Prime(inner) => self.primed().lazy_value(inner, env),
+            Kind::Choose(binder, test) => self.choose(binder, test, env),
+            Kind::Set(members) => self.set(members, env),
+            Kind::Filter(binder, test) => self.filter(binder, test, env),
+            Kind::Image(binders, member) => self.image(binders, member, env),
+            Kind::Product(sets) => self.product(sets, env),
+            Kind::RecordSet(fields, sets) => self.record_set(fields, sets, env),
+            Kind::Tuple(items) => self.tuple(items, env),
+            Kind::Record(fields, values) => self.record(fields, values, env),
+            Kind::Function { binders, body, defined, this } => self.function(binders, body, *defined, *this, env),
+            Kind::Except(base, updates) => self.except(base, updates, env),
+            Kind::Operator(_) => Err(Error::new("an operator is not a value")),
+            Kind::Unsupported(why) => Err(Error::new(*why)),
+            Kind::Always(_) | Kind::Eventually(_) | Kind::LeadsTo(..) | Kind::Fair { .. } => {
+                Err(Error::new("a temporal formula has no value in a state or on a step"))
+            }
+            Kind::Literal(_)
+            | Kind::Constant(_)
+            | Kind::Variable(_)
+            | Kind::Local(_)
+            | Kind::Once(..)
+            | Kind::Apply(..) => self.lazy_value(expr, env),
+            Kind::Not(_)
+            | Kind::And(_)
+            | Kind::Or(_)
+            | Kind::Implies(..)
+            | Kind::Equal(..)
+            | Kind::In(..)
+            | Kind::SubsetEq(..)
+            | Kind::Forall(..)
+            | Kind::Exists(..)
+            | Kind::Unchanged(_)
+            | Kind::Keep(_)
+            | Kind::Enabled(_)
+            | Kind::Compose(..)
+            | Kind::StepOrStutter(..)
+            | Kind::RealStep(..) => self.truth(expr, env).map(Value::from),
+        })
+        .map_err(|error| error.at(expr.span))
+    }
+}

@@ -1,0 +1,135 @@
+//! Invariants and safety properties, checked on every state at the cost of what changed.
+//!
+//! The monitor remembers the last state that it checked and why each invariant held there. For a new state, which
+//! need not follow that one, it takes their difference and evaluates again only the pieces that read a changed path.
+
+mod changes;
+mod plan;
+mod proof;
+mod quantifier;
+mod range;
+mod reads;
+mod typed;
+
+use std::cell::RefCell;
+
+use changes::Changes;
+use plan::Plan;
+use proof::{Proof, Prover};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::eval::{Env, Eval};
+use crate::ir::Expr;
+use crate::spec::Part;
+use crate::state::State;
+use crate::step::Steps;
+use crate::value::Value;
+
+/// An invariant or a safety property that was not kept.
+#[derive(Clone, Debug)]
+pub struct Violation {
+    pub name: &'static str,
+    pub expr: Expr,
+    /// The part of a `PROPERTY` that it is, or None for an `INVARIANT`.
+    pub part: Option<Part>,
+    /// Why it could not be evaluated, unless it is simply false.
+    pub failure: Option<Error>,
+}
+
+/// One piece of an invariant that is checked on its own.
+struct Watched {
+    name: &'static str,
+    expr: Expr,
+    part: Option<Part>,
+    /// None in the plain mode.
+    plan: Option<Plan>,
+    /// None unless it held in the last state.
+    proof: Option<Proof>,
+}
+
+/// Checks a model's invariants and safety properties. Each thread needs its own.
+pub struct Monitor<'a> {
+    steps: Steps<'a>,
+    invariants: Vec<Watched>,
+    last: Option<State>,
+    changes: Changes,
+    bound: RefCell<Vec<Value>>,
+}
+
+impl<'a> Monitor<'a> {
+    pub fn new(steps: Steps<'a>) -> Self {
+        let spec = steps.model.spec;
+        let eval = Eval::new(steps.model, None, None);
+        let invariants = spec.invariants.iter().map(|invariant| (&invariant.name, invariant.expr, None));
+        let always = spec.properties.iter().filter(|property| property.part == Part::Always);
+        let invariants = invariants
+            .chain(always.map(|property| (&property.name, property.expr, Some(Part::Always))))
+            .map(|(name, expr, part)| Watched {
+                name,
+                expr,
+                part,
+                plan: (!steps.plain).then(|| Plan::new(&eval, expr)),
+                proof: None,
+            })
+            .collect();
+        Monitor { steps, invariants, last: None, changes: Changes::default(), bound: RefCell::default() }
+    }
+
+    /// The first invariant that a state does not keep. An error means that a limit was reached.
+    pub fn check_state(&mut self, state: &State) -> Result<Option<Violation>> {
+        if self.invariants.is_empty() {
+            return Ok(None);
+        }
+        let last = self.last.replace(state.clone()).unwrap_or_else(|| state.clone());
+        self.changes.compare(&last, state);
+        let new = Eval::new(self.steps.model, Some(state), None);
+        let prover = Prover { new, old: new.elsewhere(&last), changes: &self.changes, bound: &self.bound, jump: None };
+        let mut first = Ok(None);
+        for invariant in &mut self.invariants {
+            let kept = match (&invariant.plan, &mut invariant.proof) {
+                // The later ones are brought up to date only if that is cheap and has no effect.
+                (plan, proof) if !matches!(first, Ok(None)) => {
+                    let renewable = plan.as_ref().filter(|plan| !plan.reads.everything).zip(proof.as_mut());
+                    Ok(renewable.is_some_and(|(plan, proof)| prover.renew(plan, &Env::ROOT, proof)))
+                }
+                (Some(plan), Some(proof)) => prover.reprove(plan, &Env::ROOT, proof),
+                (Some(plan), proof) => prover.prove(plan, &Env::ROOT).map(|fresh| {
+                    *proof = fresh;
+                    proof.is_some()
+                }),
+                (None, _) => new.truth(invariant.expr, &Env::ROOT),
+            };
+            if !matches!(kept, Ok(true)) {
+                invariant.proof = None;
+                if let Ok(None) = first {
+                    first = violation(kept, invariant.name, invariant.expr, invariant.part);
+                }
+            }
+        }
+        first
+    }
+
+    /// The first property whose initial predicate, or with `from`, whose `[][A]_v`, does not allow reaching a state.
+    #[inline]
+    pub fn check_arrival(&self, from: Option<&State>, to: &State) -> Result<Option<Violation>> {
+        for property in &self.steps.model.spec.properties {
+            let kept = match (property.part, from) {
+                (Part::Initial, None) => self.steps.model.holds_in(property.expr, to, None),
+                (Part::Step, Some(from)) => self.steps.holds(property.expr, from, to),
+                _ => continue,
+            };
+            if let Some(violation) = violation(kept, &property.name, property.expr, Some(property.part))? {
+                return Ok(Some(violation));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn violation(kept: Result<bool>, name: &'static str, expr: Expr, part: Option<Part>) -> Result<Option<Violation>> {
+    match kept {
+        Ok(true) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::Limit(_)) => Err(error),
+        kept => Ok(Some(Violation { name, expr, part, failure: kept.err() })),
+    }
+}

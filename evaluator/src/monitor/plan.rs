@@ -1,0 +1,193 @@
+//! An invariant taken apart into the pieces that can be checked again on their own.
+
+use std::cell::RefCell;
+
+use super::quantifier::Memo;
+use super::reads::{Key, Read, Reads, place_of, quantified};
+use crate::eval::{Env, Eval};
+use crate::ir::{Binder, Expr, Kind, Level};
+use crate::library::Role;
+use crate::value::Value;
+
+/// Past these, the rest of an invariant is one piece.
+const MAX_NESTING: usize = 24;
+const MAX_PIECES: u32 = 2000;
+
+pub(super) struct Plan {
+    pub expr: Expr,
+    pub reads: Reads,
+    /// Nothing about it needs remembering but that it held.
+    pub stateless: bool,
+    pub shape: Shape,
+}
+
+pub(super) enum Shape {
+    /// Evaluated whole whenever anything that it reads changes.
+    Whole,
+    And(Vec<Plan>),
+    Or(Vec<Plan>),
+    /// `IF`, or `=>` with no second arm.
+    If {
+        test: Expr,
+        test_reads: Reads,
+        arms: Box<[Option<Plan>; 2]>,
+    },
+    /// A call, a `LET` or a name for the formula inside.
+    Inside(Box<Plan>),
+    /// `place \in set` or `place \subseteq set`.
+    Typed {
+        place: Read,
+        value: Expr,
+        set: Expr,
+        set_reads: Reads,
+    },
+    Forall(Box<Quantifier>),
+    Exists(Box<Quantifier>),
+}
+
+pub(super) struct Quantifier {
+    pub binder: &'static Binder,
+    pub set: Expr,
+    pub set_reads: Reads,
+    pub body: Plan,
+    /// The variable is never a key, so over a range it may jump from one value that matters to the next.
+    pub jumps: bool,
+    /// The variable is only an index of this sequence, which makes the body a statement about its elements. With it,
+    /// what else the body reads.
+    pub queue: Option<(Read, Reads)>,
+    /// Which members changed does not depend on the variables of the quantifiers around this one.
+    pub independent: bool,
+    pub memo: RefCell<Memo>,
+}
+
+impl Plan {
+    pub fn new(eval: &Eval, invariant: Expr) -> Plan {
+        Planner { eval, pieces: 0 }.plan(invariant, &Env::ROOT, 0, 0)
+    }
+
+    /// Its conjuncts, or itself.
+    #[inline]
+    pub fn conjuncts(&self) -> &[Plan] {
+        if let Shape::And(parts) = &self.shape { parts } else { std::slice::from_ref(self) }
+    }
+
+    /// It has no piece that is quicker to renew than to evaluate.
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        self.conjuncts().iter().all(Plan::is_whole)
+    }
+
+    fn is_whole(&self) -> bool {
+        matches!(self.shape, Shape::Whole)
+    }
+}
+
+struct Planner<'a> {
+    eval: &'a Eval<'a>,
+    pieces: u32,
+}
+
+impl Planner<'_> {
+    /// `depth` counts the quantifiers around `expr`, and `nesting` all the pieces.
+    fn plan(&mut self, expr: Expr, env: &Env, depth: usize, nesting: usize) -> Plan {
+        self.pieces += 1;
+        let reads = Reads::of(self.eval, expr, env);
+        let splits = nesting < MAX_NESTING && self.pieces < MAX_PIECES && expr.level.max(env.level) > Level::Constant;
+        let shape = splits.then(|| self.split(expr, env, depth, nesting + 1, &reads)).flatten().unwrap_or(Shape::Whole);
+        let stateless = match &shape {
+            Shape::Whole | Shape::Typed { .. } => true,
+            Shape::And(parts) => parts.iter().all(|part| part.stateless),
+            Shape::If { arms, .. } => arms.iter().flatten().all(|arm| arm.stateless),
+            Shape::Inside(body) => body.stateless,
+            Shape::Forall(quantifier) => quantifier.body.stateless,
+            Shape::Or(_) | Shape::Exists(_) => false,
+        };
+        Plan { expr, reads, stateless, shape }
+    }
+
+    fn split(&mut self, expr: Expr, env: &Env, depth: usize, nesting: usize, reads: &Reads) -> Option<Shape> {
+        let eval = self.eval;
+        let mut plan = |part: Expr, env: &Env| self.plan(part, env, depth, nesting);
+        Some(match &expr.kind {
+            Kind::And(parts) => Shape::And(parts.iter().map(|part| plan(part, env)).collect()),
+            _ if Eval::can_unfold(expr, env) => {
+                let body = eval.unfold(expr, env, plan).ok()?;
+                (!body.is_whole() && (depth == 0 || !body.is_flat())).then(|| Shape::Inside(Box::new(body)))?
+            }
+            // An effect must happen as often, and in the same order, as in a plain evaluation.
+            _ if reads.everything => return None,
+            Kind::Or(parts) => {
+                let parts: Vec<_> = parts.iter().map(|part| plan(part, env)).collect();
+                (!parts.iter().all(Plan::is_whole)).then_some(Shape::Or(parts))?
+            }
+            Kind::Implies(test, then) | Kind::If(test, then, _) => {
+                let otherwise =
+                    if let Kind::If(_, _, otherwise) = expr.kind { Some(plan(otherwise, env)) } else { None };
+                let arms = Box::new([otherwise, Some(plan(then, env))]);
+                let whole = arms.iter().flatten().all(Plan::is_whole);
+                (!whole).then(|| Shape::If { test, test_reads: Reads::of(eval, test, env), arms })?
+            }
+            Kind::In(value, set) | Kind::SubsetEq(value, set) => {
+                Shape::Typed { place: place_of(eval, value, env)?, value, set, set_reads: Reads::of(eval, set, env) }
+            }
+            Kind::Forall(binder, body) => Shape::Forall(self.quantifier(binder, body, env, depth, nesting)?),
+            Kind::Exists(binder, body) => Shape::Exists(self.quantifier(binder, body, env, depth, nesting)?),
+            _ => return None,
+        })
+    }
+
+    fn quantifier(
+        &mut self,
+        binder: &'static Binder,
+        body: Expr,
+        env: &Env,
+        depth: usize,
+        nesting: usize,
+    ) -> Option<Box<Quantifier>> {
+        // The variables of a tuple can be neither keys nor watched.
+        let set = binder.set.filter(|_| !binder.tuple)?;
+        let set_reads = Reads::of_range(self.eval, set, env, depth);
+        let body = self.plan(body, &quantified(binder, env, depth), depth + 1, nesting);
+        let outer = |other| other < depth;
+        Some(Box::new(Quantifier {
+            binder,
+            set,
+            jumps: !body.reads.mentions(|other| other == depth),
+            queue: self.queue(set, &body, env, depth),
+            independent: !set_reads.mentions(outer) && !body.reads.mentions(outer),
+            set_reads,
+            body,
+            memo: RefCell::default(),
+        }))
+    }
+
+    /// Recognises `\A i \in 1..Len(s)` and `\A i \in DOMAIN s`, where `i` occurs only in `s[i]`.
+    fn queue(&self, set: Expr, body: &Plan, env: &Env, depth: usize) -> Option<(Read, Reads)> {
+        let sequence = match operation(set)? {
+            (Role::Domain, [sequence]) => sequence,
+            (Role::Range, [low, high]) if matches!(low.kind, Kind::Literal(Value::Int(1))) => match operation(high)? {
+                (Role::Len, [sequence]) => sequence,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let sequence = place_of(self.eval, sequence, env)?;
+        let element = [&sequence.path[..], &[Key::Bound(depth, 0)]].concat();
+        let mut others = Reads::default();
+        for read in &body.reads.paths {
+            let of_element = read.variable == sequence.variable && read.path.starts_with(&element);
+            let rest = &read.path[if of_element { element.len() } else { 0 }..];
+            if rest.contains(&Key::Bound(depth, 0)) {
+                return None;
+            } else if !of_element {
+                others.insert(read.clone());
+            }
+        }
+        (body.stateless && body.reads.loose & (1 << depth) == 0).then_some((sequence, others))
+    }
+}
+
+fn operation(expr: Expr) -> Option<(&'static Role, &'static [Expr])> {
+    let Kind::Builtin(builtin, args) = &expr.kind else { return None };
+    Some((&builtin.role, args))
+}

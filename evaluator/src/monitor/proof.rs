@@ -1,0 +1,148 @@
+//! Why an invariant held in the last state, and checking that it still does.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use super::changes::Changes;
+use super::plan::{Plan, Shape};
+use crate::error::Result;
+use crate::eval::{Env, Eval};
+use crate::value::Value;
+
+/// What is remembered of a piece that holds.
+#[derive(Default)]
+pub(super) enum Proof {
+    #[default]
+    Nothing,
+    Parts(Vec<Proof>),
+    /// The first disjunct that is true.
+    Branch(usize, Box<Proof>),
+    Instances(BTreeMap<Value, Proof>),
+    /// Runs of a range over which the body is evaluated in the same way, each from its first integer.
+    Segments(Vec<(i64, Proof)>),
+    /// A member for which the body is true. For every lesser one it can be evaluated, and is decided by its first
+    /// `examined` conjuncts.
+    Witness {
+        member: Value,
+        examined: usize,
+        proof: Box<Proof>,
+    },
+}
+
+/// One check of one state. `prove` decides as a plain evaluation would. `renew` only ever says "still true" or
+/// "not sure", so a shortcut never reports a violation.
+#[derive(Clone, Copy)]
+pub(super) struct Prover<'a> {
+    pub new: Eval<'a>,
+    pub old: Eval<'a>,
+    pub changes: &'a Changes,
+    /// The values of the enclosing quantifiers' variables.
+    pub bound: &'a RefCell<Vec<Value>>,
+    pub jump: Option<&'a Jump>,
+}
+
+/// The innermost quantifier that is jumping over a range.
+pub(super) struct Jump {
+    /// Tells this run over the range from every other.
+    pub run: u64,
+    pub at: Cell<i64>,
+    /// The least greater value for which something evaluated at `at` might have gone another way.
+    pub horizon: Cell<i64>,
+    /// Counts the reads of the variables of the quantifiers inside it.
+    pub inner_reads: Cell<u64>,
+}
+
+impl Prover<'_> {
+    /// Evaluates a piece afresh. None if it is false.
+    pub fn prove(&self, plan: &Plan, env: &Env) -> Result<Option<Proof>> {
+        match &plan.shape {
+            Shape::Whole | Shape::Typed { .. } => Ok(self.new.truth(plan.expr, env)?.then_some(Proof::Nothing)),
+            Shape::And(parts) => Ok(self.prove_parts(parts, plan.stateless, env)?.ok()),
+            Shape::Or(parts) => {
+                for (index, part) in parts.iter().enumerate() {
+                    if let Some(proof) = self.prove(part, env)? {
+                        return Ok(Some(Proof::Branch(index, Box::new(proof))));
+                    }
+                }
+                Ok(None)
+            }
+            Shape::If { test, arms, .. } => match &arms[usize::from(self.new.truth(test, env)?)] {
+                Some(arm) => self.prove(arm, env),
+                None => Ok(Some(Proof::Nothing)),
+            },
+            Shape::Inside(body) => self.new.unfold(plan.expr, env, |_, env| self.prove(body, env))?,
+            Shape::Forall(quantifier) => self.prove_forall(quantifier, env),
+            Shape::Exists(quantifier) => self.prove_exists(quantifier, env),
+        }
+        .map_err(|error| error.at(plan.expr.span))
+    }
+
+    /// The proof of a conjunction, or the index of its first false conjunct.
+    #[inline]
+    pub fn prove_parts(&self, parts: &[Plan], stateless: bool, env: &Env) -> Result<std::result::Result<Proof, usize>> {
+        let mut proofs = Vec::new();
+        for (index, part) in parts.iter().enumerate() {
+            match self.prove(part, env)? {
+                Some(_) if stateless => {}
+                Some(proof) => proofs.push(proof),
+                None => return Ok(Err(index)),
+            }
+        }
+        Ok(Ok(if stateless { Proof::Nothing } else { Proof::Parts(proofs) }))
+    }
+
+    #[inline]
+    pub fn is_touched(&self, reads: &super::reads::Reads) -> bool {
+        reads.touched(self.changes, &self.bound.borrow())
+    }
+
+    /// Whether a piece that held in the old state certainly holds in the new one. If so, its proof is up to date.
+    #[inline]
+    pub fn renew(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
+        !self.is_touched(&plan.reads) || self.renew_touched(plan, env, proof)
+    }
+
+    /// Like `renew`, and proves the piece afresh if that is not sure.
+    #[inline]
+    pub fn reprove(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> Result<bool> {
+        // An impure piece is evaluated once only.
+        if !plan.reads.everything && self.renew(plan, env, proof) {
+            return Ok(true);
+        }
+        Ok(self.prove(plan, env)?.map(|fresh| *proof = fresh).is_some())
+    }
+
+    pub fn renew_touched(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
+        match (&plan.shape, proof) {
+            (Shape::Whole, _) => matches!(self.new.truth(plan.expr, env), Ok(true)),
+            (Shape::And(parts), Proof::Parts(proofs)) => {
+                parts.iter().zip(proofs).all(|(part, proof)| self.renew(part, env, proof))
+            }
+            (Shape::And(parts), proof) => parts.iter().all(|part| self.renew(part, env, proof)),
+            (Shape::Or(parts), Proof::Branch(index, proof)) => {
+                let still_false =
+                    |part: &Plan| !self.is_touched(&part.reads) || matches!(self.prove(part, env), Ok(None));
+                parts[..*index].iter().all(still_false) && self.renew(&parts[*index], env, proof)
+            }
+            (Shape::If { test, test_reads, arms }, proof) => {
+                let Ok(taken) = self.new.truth(test, env) else { return false };
+                let same_arm = !self.is_touched(test_reads) || self.old.truth(test, env).is_ok_and(|old| old == taken);
+                match &arms[usize::from(taken)] {
+                    None => true,
+                    Some(arm) if same_arm => self.renew(arm, env, proof),
+                    Some(arm) => self.prove(arm, env).ok().flatten().map(|fresh| *proof = fresh).is_some(),
+                }
+            }
+            (Shape::Inside(body), proof) => {
+                self.new.unfold(plan.expr, env, |_, env| self.renew_touched(body, env, proof)).unwrap_or(false)
+            }
+            (Shape::Typed { place, value, set, set_reads }, _) if !self.is_touched(set_reads) => {
+                self.renew_type(plan.expr, place, value, set, env).unwrap_or(false)
+            }
+            (Shape::Forall(quantifier), proof) => self.renew_forall(quantifier, env, proof).unwrap_or(false),
+            (Shape::Exists(quantifier), proof) => self.renew_exists(quantifier, env, proof).unwrap_or(false),
+            (Shape::Typed { .. }, _) => matches!(self.new.truth(plan.expr, env), Ok(true)),
+            (Shape::Or(_), _) => false,
+        }
+    }
+}

@@ -1,0 +1,368 @@
+//! Quantifiers in an invariant: only the members that are new, or whose reads changed, are evaluated again.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::changes::How;
+use super::plan::{Plan, Quantifier, Shape};
+use super::proof::{Proof, Prover};
+use super::reads::{Reads, Touched};
+use crate::error::Result;
+use crate::eval::{Env, Eval, Source, Spare, Watch, find_member};
+use crate::value::{Value, changed_members};
+
+/// What a change means for one member of a quantifier's set.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Status {
+    Gone,
+    /// It may not have been a member.
+    New,
+    Touched,
+}
+
+/// The members to look at again. With `all`, every member that is not listed is touched too.
+#[derive(Default)]
+pub(super) struct Work {
+    members: SmallVec<[(Value, Status); 4]>,
+    all: bool,
+}
+
+/// What one run over a range has found out about a quantifier inside it, and that holds for more than one segment.
+#[derive(Default)]
+pub(super) struct Memo {
+    run: u64,
+    /// By the number of conjuncts that it looks at.
+    work: Vec<(usize, Rc<Work>)>,
+    /// Members that are in order, whatever the other variables are, until the range's variable reaches this integer.
+    settled: Vec<(Value, i64)>,
+    /// By conjunct of an `\E`.
+    touched: Vec<Touched>,
+}
+
+impl Prover<'_> {
+    /// Runs `visit` with a quantifier's variable bound.
+    #[inline]
+    fn with_member<R>(
+        &self,
+        quantifier: &Quantifier,
+        member: &Value,
+        env: &Env,
+        visit: impl FnOnce(&Env) -> Result<R>,
+    ) -> Result<R> {
+        self.bound.borrow_mut().push(member.clone());
+        let result = match self.jump {
+            Some(jump) if !quantifier.body.is_flat() => {
+                let watch = Watch::new(member.clone(), &jump.inner_reads, None);
+                visit(&env.with_source(quantifier.binder.locals, Source::Watched(&watch)))
+            }
+            _ => Eval::bind(quantifier.binder, member.clone(), env, visit).and_then(|result| result),
+        };
+        self.bound.borrow_mut().pop();
+        result
+    }
+
+    pub(super) fn prove_forall(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<Proof>> {
+        let spare = Spare::default();
+        let set = self.new.lazy_view(quantifier.set, env, &spare)?;
+        if let Some(range) = set.as_range().filter(|_| quantifier.jumps && self.jump.is_none()) {
+            return self.prove_range(quantifier, range, env);
+        }
+        let mut instances = Vec::new();
+        let broken = find_member(set, |member| {
+            let proof = self.with_member(quantifier, member, env, |env| self.prove(&quantifier.body, env))?;
+            let broken = proof.is_none();
+            instances.extend(proof.filter(|_| !quantifier.body.stateless).map(|proof| (member.clone(), proof)));
+            Ok(broken)
+        })?;
+        let proof = || {
+            if quantifier.body.stateless { Proof::Nothing } else { Proof::Instances(BTreeMap::from_iter(instances)) }
+        };
+        Ok(broken.is_none().then(proof))
+    }
+
+    pub(super) fn renew_forall(&self, quantifier: &Quantifier, env: &Env, proof: &mut Proof) -> Result<bool> {
+        if quantifier.jumps
+            && self.jump.is_none()
+            && !matches!(proof, Proof::Instances(_))
+            && let Some(range) = self.new.lazy_view(quantifier.set, env, &Spare::default())?.as_range()
+        {
+            return self.renew_range(quantifier, range, env, proof);
+        }
+        let body = &quantifier.body;
+        let mut instances = match proof {
+            Proof::Instances(instances) => Some(instances),
+            _ if body.stateless => None,
+            _ => return Ok(false),
+        };
+        let mut visit = |member: &Value, status| -> Result<bool> {
+            match (&mut instances, status) {
+                (Some(instances), Status::Gone) => drop(instances.remove(member)),
+                (None, Status::Gone) => {}
+                (Some(instances), _) => {
+                    let known = instances.get_mut(member).filter(|_| status == Status::Touched);
+                    if let Some(proof) = known {
+                        return self.with_member(quantifier, member, env, |env| self.reprove(body, env, proof));
+                    }
+                    let Some(proof) = self.with_member(quantifier, member, env, |env| self.prove(body, env))? else {
+                        return Ok(false);
+                    };
+                    instances.insert(member.clone(), proof);
+                }
+                (None, Status::Touched) if !body.is_flat() => {
+                    return self
+                        .with_member(quantifier, member, env, |env| self.reprove(body, env, &mut Proof::Nothing));
+                }
+                (None, _) => return self.settle(quantifier, member, env, |env| Ok(self.prove(body, env)?.is_some())),
+            }
+            Ok(true)
+        };
+        match self.unseen_elements(quantifier, env)? {
+            Some(indices) => {
+                indices.into_iter().try_fold(true, |all, index| Ok(all && visit(&Value::from(index), Status::New)?))
+            }
+            None => self.with_work(quantifier, std::slice::from_ref(body), env, |work| {
+                self.each_of(quantifier, work, env, &mut visit)
+            }),
+        }
+    }
+
+    /// The indices of the new elements of a queue that has lost its head, if nothing else that the body reads changed.
+    fn unseen_elements(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<std::ops::RangeInclusive<usize>>> {
+        let Some((queue, others)) = &quantifier.queue else { return Ok(None) };
+        let kept = self.changes.of(queue.variable).find_map(|(path, how)| match how {
+            How::Shifted { kept } if path.len() == queue.path.len() && queue.meets(path, how, &self.bound.borrow()) => {
+                Some(kept)
+            }
+            _ => None,
+        });
+        let Some(kept) = kept.filter(|_| !self.is_touched(others)) else { return Ok(None) };
+        Ok(self.new.lazy_view(quantifier.set, env, &Spare::default())?.size().map(|len| kept + 1..=len as usize))
+    }
+
+    /// A witness, found as a plain evaluation would find it.
+    pub(super) fn prove_exists(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<Proof>> {
+        let (mut examined, mut found) = (0, None);
+        let witness = find_member(self.new.lazy_view(quantifier.set, env, &Spare::default())?, |member| {
+            match self.with_member(quantifier, member, env, |env| self.prove_conjuncts(&quantifier.body, env))? {
+                Ok(proof) => found = Some(Box::new(proof)),
+                Err(index) => examined = examined.max(index + 1),
+            }
+            Ok(found.is_some())
+        })?;
+        Ok(witness.zip(found).map(|(member, proof)| Proof::Witness { member, examined, proof }))
+    }
+
+    #[inline]
+    fn prove_conjuncts(&self, body: &Plan, env: &Env) -> Result<std::result::Result<Proof, usize>> {
+        match &body.shape {
+            Shape::And(parts) => self.prove_parts(parts, body.stateless, env),
+            _ => Ok(self.prove(body, env)?.ok_or(0)),
+        }
+    }
+
+    pub(super) fn renew_exists(&self, quantifier: &Quantifier, env: &Env, proof: &mut Proof) -> Result<bool> {
+        let Proof::Witness { member: witness, examined, proof } = proof else { return Ok(false) };
+        let (body, conjuncts) = (&quantifier.body, quantifier.body.conjuncts());
+        // A plain evaluation would meet the lesser members first, and fail if it could not evaluate one.
+        let lesser_in_order = self.with_work(quantifier, &conjuncts[..*examined], env, |work| {
+            if work.all {
+                return Ok(false);
+            }
+            self.each_of(quantifier, work, env, &mut |member, status| match member.cmp(witness) {
+                std::cmp::Ordering::Less if status != Status::Gone => {
+                    // A remembered answer must serve any witness, so it says only that the first conjunct is false.
+                    let first_is_false = |env: &Env| Ok(self.prove(&conjuncts[0], env)?.is_none());
+                    let reached = match self.settle(quantifier, member, env, first_is_false)? {
+                        true => 1,
+                        false => {
+                            let proof =
+                                self.with_member(quantifier, member, env, |env| self.prove_conjuncts(body, env))?;
+                            proof.err().map_or(conjuncts.len(), |index| index + 1)
+                        }
+                    };
+                    *examined = reached.max(*examined);
+                    Ok(true)
+                }
+                std::cmp::Ordering::Equal => Ok(status != Status::Gone),
+                _ => Ok(true),
+            })
+        })?;
+        if !lesser_in_order {
+            return Ok(false);
+        }
+        self.with_member(quantifier, witness, env, |env| {
+            let renew = |index: usize, proof: &mut Proof| {
+                !self.touches_witness(quantifier, index, witness) || self.renew_touched(&conjuncts[index], env, proof)
+            };
+            Ok(match (&body.shape, &mut **proof) {
+                (Shape::And(_), Proof::Parts(proofs)) => {
+                    proofs.iter_mut().enumerate().all(|(index, proof)| renew(index, proof))
+                }
+                (_, proof) => (0..conjuncts.len()).all(|index| renew(index, proof)),
+            })
+        })
+    }
+
+    /// Whether a conjunct's reads have changed for the witness, which is the last of the bound values.
+    fn touches_witness(&self, quantifier: &Quantifier, index: usize, witness: &Value) -> bool {
+        let conjuncts = quantifier.body.conjuncts();
+        let Some(mut memo) = self.memo(quantifier).filter(|_| quantifier.independent) else {
+            return self.is_touched(&conjuncts[index].reads);
+        };
+        if memo.touched.is_empty() {
+            let bound = self.bound.borrow();
+            memo.touched = conjuncts.iter().map(|part| self.touched(&part.reads, &bound[..bound.len() - 1])).collect();
+        }
+        memo.touched[index].has(witness)
+    }
+
+    fn touched(&self, reads: &Reads, bound: &[Value]) -> Touched {
+        let mut touched = Touched::default();
+        reads.touch(self.changes, bound, &mut touched);
+        touched
+    }
+
+    #[inline]
+    fn memo<'q>(&self, quantifier: &'q Quantifier) -> Option<std::cell::RefMut<'q, Memo>> {
+        let run = self.jump?.run;
+        let mut memo = quantifier.memo.borrow_mut();
+        if memo.run != run {
+            *memo = Memo { run, ..Memo::default() };
+        }
+        Some(memo)
+    }
+
+    /// Runs a test of one member, unless this run over a range has an answer that still stands.
+    #[inline]
+    fn settle(
+        &self,
+        quantifier: &Quantifier,
+        member: &Value,
+        env: &Env,
+        test: impl FnOnce(&Env) -> Result<bool>,
+    ) -> Result<bool> {
+        let (Some(jump), Some(memo)) = (self.jump, self.memo(quantifier)) else {
+            return self.with_member(quantifier, member, env, test);
+        };
+        let known = memo
+            .settled
+            .iter()
+            .find(|(settled, until)| settled == member && jump.at.get() < *until)
+            .map(|(_, until)| *until);
+        drop(memo);
+        if let Some(until) = known {
+            jump.horizon.set(jump.horizon.get().min(until));
+            return Ok(true);
+        }
+        let (outer, reads) = (jump.horizon.replace(i64::MAX), jump.inner_reads.get());
+        self.bound.borrow_mut().push(member.clone());
+        // Not watched, so that only reads of the other variables are counted.
+        let passed = Eval::bind(quantifier.binder, member.clone(), env, test).and_then(|passed| passed);
+        self.bound.borrow_mut().pop();
+        let until = jump.horizon.replace(outer.min(jump.horizon.get()));
+        if matches!(passed, Ok(true)) && jump.inner_reads.get() == reads {
+            let mut memo = quantifier.memo.borrow_mut();
+            memo.settled.retain(|(settled, _)| settled != member);
+            if memo.settled.len() < 16 {
+                memo.settled.push((member.clone(), until));
+            }
+        }
+        passed
+    }
+
+    /// Runs `visit` on the members that joined or left the set, or for which the reads of `parts` changed.
+    #[inline]
+    fn with_work(
+        &self,
+        quantifier: &Quantifier,
+        parts: &[Plan],
+        env: &Env,
+        visit: impl FnOnce(&Work) -> Result<bool>,
+    ) -> Result<bool> {
+        let (Some(jump), true) = (self.jump, quantifier.independent) else {
+            return visit(&self.work(quantifier, parts, env)?);
+        };
+        let known = self
+            .memo(quantifier)
+            .and_then(|memo| Some(memo.work.iter().find(|(count, _)| *count == parts.len())?.1.clone()));
+        if let Some(work) = known {
+            return visit(&work);
+        }
+        let (outer, reads) = (jump.horizon.replace(i64::MAX), jump.inner_reads.get());
+        let work = self.work(quantifier, parts, env);
+        let until = jump.horizon.replace(outer.min(jump.horizon.get()));
+        let work = Rc::new(work?);
+        if until == i64::MAX && jump.inner_reads.get() == reads {
+            quantifier.memo.borrow_mut().work.push((parts.len(), work.clone()));
+        }
+        visit(&work)
+    }
+
+    fn work(&self, quantifier: &Quantifier, parts: &[Plan], env: &Env) -> Result<Work> {
+        let (mut in_body, mut in_set) = (Touched::default(), Touched::default());
+        parts.iter().for_each(|part| part.reads.touch(self.changes, &self.bound.borrow(), &mut in_body));
+        quantifier.set_reads.touch(self.changes, &self.bound.borrow(), &mut in_set);
+        let mut work = Work { members: SmallVec::new(), all: in_body.all };
+        if in_set.all {
+            let (old, new) = (self.old.lazy_value(quantifier.set, env)?, self.new.lazy_value(quantifier.set, env)?);
+            changed(&old, &new, |member, added| {
+                work.members.push((member, if added { Status::New } else { Status::Gone }))
+            })?;
+        }
+        if let Some(from) = in_body.from {
+            match self.new.lazy_view(quantifier.set, env, &Spare::default())?.as_range() {
+                Some((low, high)) => {
+                    work.members.extend((low.max(from)..=high).map(|index| (Value::Int(index), Status::Touched)))
+                }
+                None => work.all = true,
+            }
+        }
+        for (keys, status) in [(in_set.keys, Status::New), (in_body.keys, Status::Touched)] {
+            for key in keys {
+                let present = self.new.contains(quantifier.set, &key, env)?;
+                work.members.push((key, if present { status } else { Status::Gone }));
+            }
+        }
+        work.members.sort();
+        work.members.dedup_by(|later, first| later.0 == first.0);
+        Ok(work)
+    }
+
+    /// Whether `visit` is true of every member that has work to do.
+    #[inline]
+    fn each_of(
+        &self,
+        quantifier: &Quantifier,
+        work: &Work,
+        env: &Env,
+        visit: &mut impl FnMut(&Value, Status) -> Result<bool>,
+    ) -> Result<bool> {
+        for (member, status) in &work.members {
+            if !visit(member, *status)? {
+                return Ok(false);
+            }
+        }
+        if !work.all {
+            return Ok(true);
+        }
+        let broken = find_member(self.new.lazy_view(quantifier.set, env, &Spare::default())?, |member| {
+            Ok(work.members.binary_search_by(|(listed, _)| listed.cmp(member)).is_err()
+                && !visit(member, Status::Touched)?)
+        })?;
+        Ok(broken.is_none())
+    }
+}
+
+/// Lists the members that one set has and the other lacks.
+fn changed(old: &Value, new: &Value, mut note: impl FnMut(Value, bool)) -> Result<()> {
+    match old.as_range().zip(new.as_range()) {
+        Some(((low, old_high), (new_low, new_high))) if low == new_low && old_high.abs_diff(new_high) < 1 << 16 => {
+            let differing = (old_high.min(new_high).saturating_add(1).max(low))..=old_high.max(new_high);
+            differing.for_each(|member| note(Value::Int(member), new_high > old_high));
+        }
+        _ => changed_members(old.as_set()?, new.as_set()?, |member, added| note(member.clone(), added)),
+    }
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! `\A` over a range of integers whose variable is only compared: one evaluation stands for every value up to the
+//! nearest that it was compared with. The cost follows those values, not the size of the range.
+
+use std::cell::Cell;
+
+use super::plan::Quantifier;
+use super::proof::{Jump, Proof, Prover};
+use crate::error::Result;
+use crate::eval::{Env, Source, Spare, Watch};
+use crate::limits;
+use crate::value::Value;
+
+thread_local! {
+    static RUNS: Cell<u64> = const { Cell::new(0) };
+}
+
+impl Prover<'_> {
+    pub(super) fn prove_range(&self, quantifier: &Quantifier, range: (i64, i64), env: &Env) -> Result<Option<Proof>> {
+        self.cover(quantifier, range, Vec::new(), i64::MIN, env)
+    }
+
+    pub(super) fn renew_range(
+        &self,
+        quantifier: &Quantifier,
+        range: (i64, i64),
+        env: &Env,
+        proof: &mut Proof,
+    ) -> Result<bool> {
+        let old = match self.is_touched(&quantifier.set_reads) {
+            true => self.old.lazy_view(quantifier.set, env, &Spare::default())?.as_range(),
+            false => Some(range),
+        };
+        let Some((low, high)) = old.filter(|(low, _)| *low == range.0) else { return Ok(false) };
+        let segments = match std::mem::take(proof) {
+            Proof::Segments(segments) => segments,
+            _ if quantifier.body.stateless => vec![(low, Proof::Nothing)],
+            _ => return Ok(false),
+        };
+        Ok(self
+            .cover(quantifier, range, segments, high.saturating_add(1), env)?
+            .map(|renewed| *proof = renewed)
+            .is_some())
+    }
+
+    /// Shows the body true over a whole range. `old` has the segments that held before, which end at `old_end`.
+    fn cover(
+        &self,
+        quantifier: &Quantifier,
+        (low, high): (i64, i64),
+        old: Vec<(i64, Proof)>,
+        old_end: i64,
+        env: &Env,
+    ) -> Result<Option<Proof>> {
+        RUNS.set(RUNS.get() + 1);
+        let jump = Jump { run: RUNS.get(), at: Cell::new(low), horizon: Cell::new(0), inner_reads: Cell::new(0) };
+        let prover = Prover { new: self.new.watching(), old: self.old.watching(), jump: Some(&jump), ..*self };
+        let body = &quantifier.body;
+        let touched = !old.is_empty() && self.is_touched(&body.reads);
+        let mut segments = Vec::with_capacity(if body.stateless { 0 } else { old.len() + 2 });
+        let mut old = old.into_iter().peekable();
+        let mut at = low;
+        while at <= high {
+            limits::poll()?;
+            let mut held = None;
+            while let Some((_, proof)) = old.next_if(|(start, _)| *start <= at) {
+                held = Some(proof);
+            }
+            // Without detail to use up, what held at the start of the segment serves for all of it.
+            let mut held = held.or_else(|| body.stateless.then(Proof::default)).filter(|_| at < old_end);
+            jump.at.set(at);
+            jump.horizon.set(old.peek().map_or(old_end, |(start, _)| *start));
+            let own_reads = Cell::new(0);
+            let watch = Watch::new(Value::Int(at), &own_reads, Some(&jump.horizon));
+            let env = env.with_source(quantifier.binder.locals, Source::Watched(&watch));
+            self.bound.borrow_mut().push(Value::Int(at));
+            let renewed = held.as_mut().is_some_and(|proof| !touched || prover.renew_touched(body, &env, proof));
+            let proof = if renewed {
+                Ok(held)
+            } else {
+                jump.horizon.set(i64::MAX);
+                prover.prove(body, &env)
+            };
+            self.bound.borrow_mut().pop();
+            let Some(proof) = proof? else { return Ok(None) };
+            if !body.stateless {
+                segments.push((at, proof));
+            }
+            if at == i64::MAX {
+                break;
+            }
+            at = jump.horizon.get();
+        }
+        Ok(Some(if body.stateless { Proof::Nothing } else { Proof::Segments(segments) }))
+    }
+}

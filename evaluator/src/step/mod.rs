@@ -1,0 +1,240 @@
+//! Steps: the states that a formula allows, narrowed by what an event says of them.
+//!
+//! `walk` runs the unchanged formula and compares its result with the event. `routes` and `lookahead` only spare it
+//! candidates that cannot match, so they can lose a step but never admit one; the plain mode runs without them.
+
+mod goal;
+mod lookahead;
+mod routes;
+mod seen;
+mod term;
+mod unify;
+mod verify;
+mod walk;
+
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
+
+use goal::Goal;
+use lookahead::Hints;
+pub use routes::Routes;
+use smallvec::SmallVec;
+use walk::{Flow, Halt, Then, Walk};
+
+use crate::demand::{Demand, Observation, Route};
+use crate::error::{Error, ErrorKind, Result};
+use crate::eval::{Env, Eval, Variables};
+use crate::ir::{DefId, Expr, Level, VarId};
+use crate::model::Model;
+use crate::pattern::{self, Clue};
+use crate::state::{Draft, State};
+use crate::value::Value;
+
+/// Takes each state found, with the operators that its step went through, outermost first.
+pub type Emit<'a> = dyn FnMut(State, &[DefId]) -> ControlFlow<()> + 'a;
+
+/// What kept some candidates from being tried.
+#[derive(Default)]
+pub struct Trouble {
+    /// The first candidate that could not be evaluated. It is not a step.
+    pub failure: Option<Error>,
+    /// The first choice that could not be listed. It may hide steps.
+    pub unlisted: Option<Error>,
+}
+
+/// Finds the initial states and the steps of a model.
+#[derive(Clone, Copy)]
+pub struct Steps<'a> {
+    pub model: &'a Model,
+    pub routes: &'a Routes,
+    /// Take no shortcut: try every candidate, and compare with the event only at the end.
+    pub plain: bool,
+}
+
+impl Steps<'_> {
+    /// The initial states that meet a demand.
+    pub fn initial(&self, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
+        let init =
+            self.model.spec.init.ok_or_else(|| Error::new("there is no initial predicate: name one with --init"))?;
+        self.search(init, None, demand, &demand.state, emit)
+    }
+
+    /// The states after each step from `from` that meets a demand. `first` is where the behaviour began.
+    pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
+        let next =
+            self.model.spec.next.ok_or_else(|| Error::new("there is no next-state action: name one with --next"))?;
+        let edited;
+        let observed: &[Observation] = match &demand.rare {
+            Some(rare) if rare.impossible.is_some() => return Ok(Trouble::default()),
+            Some(rare) if !rare.edits.is_empty() => match self.after_edits(demand, from, first) {
+                Ok(Some(observations)) => {
+                    edited = observations;
+                    &edited
+                }
+                Ok(None) => return Ok(Trouble::default()),
+                Err(error) => return Trouble::default().with(error),
+            },
+            _ => &demand.state,
+        };
+        let mut trouble = Trouble::default();
+        if matches!(demand.route, Route::Any | Route::Stutter) {
+            match self.shows(from, observed, demand) {
+                Ok(true) if emit(from.clone(), &[]).is_break() => return Ok(trouble),
+                Ok(_) => {}
+                Err(error) => trouble = trouble.with(error)?,
+            }
+            if matches!(demand.route, Route::Stutter) {
+                return Ok(trouble);
+            }
+        }
+        let more = self.search(next, Some(from), demand, observed, emit)?;
+        Ok(Trouble { failure: trouble.failure.or(more.failure), unlisted: trouble.unlisted.or(more.unlisted) })
+    }
+
+    /// Every state that a formula allows, after `from` or at the start. Any failure to evaluate it is an error.
+    pub fn all(&self, formula: Expr, from: Option<&State>, emit: &mut Emit) -> Result<()> {
+        let trouble = self.search(formula, from, &Demand::default(), &[], emit)?;
+        trouble.failure.or(trouble.unlisted).map_or(Ok(()), Err)
+    }
+
+    /// What an `updates` line says of each variable that it edits. None if an edit cannot apply.
+    pub fn after_edits(&self, demand: &Demand, from: &State, first: &State) -> Result<Option<Vec<Observation>>> {
+        let edits = demand.rare.iter().flat_map(|rare| &rare.edits);
+        edits
+            .map(|(variable, edits)| {
+                let index = variable.0 as usize;
+                let whole = pattern::edited(&from[index], &first[index], edits, self.model.reading())?;
+                Ok(whole.map(|pattern| Observation { variable: *variable, path: SmallVec::new(), pattern }))
+            })
+            .collect()
+    }
+
+    /// Whether a state shows the values that a demand observes.
+    pub fn shows(&self, state: &[Value], observed: &[Observation], demand: &Demand) -> Result<bool> {
+        for observation in observed {
+            if !clue(observation).holds(&state[observation.variable.0 as usize], self.model.reading())? {
+                return Ok(false);
+            }
+        }
+        term::shows_derived(self.model, state, demand)
+    }
+
+    fn search(
+        &self,
+        formula: Expr,
+        from: Option<&State>,
+        demand: &Demand,
+        observed: &[Observation],
+        emit: &mut Emit,
+    ) -> Result<Trouble> {
+        let before = from.map_or(&[][..], |state| state);
+        let draft = Draft::new(self.model.spec.variables.len(), before);
+        let eval = Eval::new(self.model, None, None);
+        let (eval, assigning) = match from {
+            Some(_) => (eval.over(Variables::Known(before), Variables::Open(&draft)), Level::Action),
+            None => (eval.over(Variables::Open(&draft), Variables::Absent), Level::State),
+        };
+        let goal = Goal::new(self.routes, demand, formula);
+        let hints = Hints { routes: self.routes, observed, before, must_change: Cell::new(None) };
+        let progress = walk::Progress::default();
+        let walk = Walk {
+            eval,
+            draft: &draft,
+            assigning,
+            from_before: true,
+            goal: goal.as_ref(),
+            hints: (!self.plain).then_some(&hints),
+            progress: Some(&progress),
+        };
+        let emit = RefCell::new(emit);
+        let finish = || -> Flow {
+            if goal.as_ref().is_some_and(|goal| !goal.is_met()) {
+                return Ok(());
+            }
+            let state = match draft.finish() {
+                Ok(state) => state,
+                Err(open) => return walk.fail(unassigned(self.model, open, &progress.calls.borrow(), formula)),
+            };
+            // The fast walk has compared each variable as it was assigned.
+            match self.shows(&state, if self.plain { observed } else { &[] }, demand) {
+                Ok(true) if emit.borrow_mut()(state, &progress.calls.borrow()).is_break() => Err(Halt::Enough),
+                Ok(_) => Ok(()),
+                Err(error) => walk.fail(error),
+            }
+        };
+        match walk.run(formula, &Env::ROOT, &Then::finally(&finish)) {
+            Err(Halt::Error(error)) => Err(error),
+            _ => Ok(progress.trouble.take()),
+        }
+    }
+}
+
+impl Trouble {
+    /// Notes an error that spoils one candidate. One that ends the search is handed back.
+    fn with(mut self, error: Error) -> Result<Self> {
+        match error.kind() {
+            ErrorKind::Limit(_) => return Err(error),
+            ErrorKind::Unlistable => self.unlisted.get_or_insert(error),
+            _ => self.failure.get_or_insert(error),
+        };
+        Ok(self)
+    }
+}
+
+#[cold]
+fn unassigned(model: &Model, variable: VarId, calls: &[DefId], formula: Expr) -> Error {
+    let name = model.spec.variables[variable.0 as usize].name.text();
+    let (who, span) = match calls.get(1).or(calls.first()).map(|&called| model.spec.definition(called)) {
+        Some(definition) => (definition.name.as_str(), definition.span),
+        None => ("this formula", formula.span),
+    };
+    Error::new(format!("{who} gives no value to the variable {name}")).at(span)
+}
+
+#[inline]
+fn clue(observation: &Observation) -> Clue<'_> {
+    Clue { path: &observation.path, pattern: &observation.pattern }
+}
+
+/// A variable's bit in a mask. Those past the 64th have none, and so take part in no shortcut.
+#[inline]
+fn variable_bit(variable: VarId) -> u64 {
+    1u64.checked_shl(variable.0).unwrap_or(0)
+}
+
+/// `ENABLED action`.
+pub(crate) fn is_enabled(eval: &Eval, action: Expr, env: &Env) -> Result<bool> {
+    any_assignment(eval, action, env, &|_| Ok(true))
+}
+
+/// Whether `test` holds of some state that `action` leads to.
+pub(crate) fn any_successor(
+    eval: &Eval,
+    action: Expr,
+    env: &Env,
+    test: &dyn Fn(&[Value]) -> Result<bool>,
+) -> Result<bool> {
+    any_assignment(eval, action, env, &|draft| {
+        test(&draft.finish().map_err(|open| unassigned(eval.model, open, &[], action))?)
+    })
+}
+
+fn any_assignment(eval: &Eval, action: Expr, env: &Env, test: &dyn Fn(&Draft) -> Result<bool>) -> Result<bool> {
+    let before = if let Variables::Known(state) = eval.now { state } else { &[] };
+    let draft = Draft::new(eval.model.spec.variables.len(), before);
+    let walk = Walk {
+        eval: eval.over(eval.now, Variables::Open(&draft)),
+        draft: &draft,
+        assigning: Level::Action,
+        from_before: !before.is_empty(),
+        goal: None,
+        hints: None,
+        progress: None,
+    };
+    let finish = || if test(&draft).map_err(Halt::Error)? { Err(Halt::Enough) } else { Ok(()) };
+    match walk.run(action, env, &Then::finally(&finish)) {
+        Ok(()) => Ok(false),
+        Err(Halt::Enough) => Ok(true),
+        Err(Halt::Error(error)) => Err(error),
+    }
+}
