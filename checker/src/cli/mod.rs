@@ -1,8 +1,10 @@
 //! The command line: the only code that prints or decides an exit status.
 
 mod arguments;
+mod eval;
 mod manual;
 mod merge;
+mod model;
 mod output;
 mod parse;
 mod terminal;
@@ -33,6 +35,8 @@ struct Cli {
 enum Command {
     /// Check the syntax, names and levels of modules
     Parse(parse::Parse),
+    /// Print the value of a constant expression
+    Eval(eval::Eval),
     /// Make one report from the JSON reports of `check --shard` runs
     Merge(merge::Merge),
     /// Print a shell's completion script
@@ -55,6 +59,7 @@ impl Command {
     fn run(self, argument_files: Vec<PathBuf>) -> Result<u8, Problem> {
         match self {
             Self::Parse(parse) => Ok(parse.run()),
+            Self::Eval(eval) => eval.run(),
             Self::Merge(merge) => Ok(merge.run(argument_files)),
             Self::Completions(completions) => completions.run(),
             Self::Man(man) => man.run(),
