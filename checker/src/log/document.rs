@@ -1,0 +1,124 @@
+//! The `itf` and `tlc` kinds: one JSON document, whose states are rewritten as events.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use super::chunk::{Chunk, Entry};
+use super::error::Problem;
+use super::json::{self, items, member, members};
+use super::options::InputKind;
+
+/// The events of a chunk's documents.
+pub(super) fn unfold(mut documents: Chunk) -> Chunk {
+    let mut events = Chunk::new(&documents.files);
+    for entry in &documents.entries {
+        let text = documents.raw(entry);
+        let mut writer = Writer { events: &mut events, document: text, entry: entry.clone(), state: text, count: 0 };
+        let outcome = documents.json(entry).and_then(|json| match documents.file(entry).kind {
+            InputKind::Tlc => writer.tlc(json),
+            _ => writer.itf(json),
+        });
+        if let Err(problem) = outcome {
+            events.error = Some(problem.in_record(&documents.file(entry).path, writer.entry.line, writer.state));
+            break;
+        }
+    }
+    events.inherit(&mut documents);
+    events
+}
+
+struct Writer<'a> {
+    events: &'a mut Chunk,
+    /// The document, from the start of `state` on.
+    document: &'a [u8],
+    /// The state at hand, with the entry that gives its line.
+    state: &'a [u8],
+    entry: Entry,
+    count: usize,
+}
+
+impl<'a> Writer<'a> {
+    fn itf(&mut self, json: &'a str) -> Result<(), Problem> {
+        let document = members(json)?;
+        let states = member(&document, "states").and_then(items);
+        let states = states.ok_or_else(|| Problem::new("an ITF trace has an array `states`"))?;
+        let parameters: Vec<Cow<str>> = member(&document, "params")
+            .map_or(Some(Vec::new()), |names| items(names)?.into_iter().map(json::string).collect())
+            .ok_or_else(|| Problem::new("the `params` of an ITF trace are an array of names"))?;
+        if member(&document, "loop").is_some_and(|index| index != "null") {
+            self.events.notes.not_checked.push("the ITF trace's `loop`".to_owned());
+        }
+        let mut first_constants = Vec::new();
+        for state in states {
+            self.move_to(state);
+            let (constants, variables): (Vec<_>, Vec<_>) = members(state)?
+                .into_iter()
+                .filter(|(name, _)| name != "#meta" && !name.starts_with("mbt::"))
+                .partition(|(name, _)| parameters.contains(name));
+            if self.count == 0 {
+                if !constants.is_empty() {
+                    self.write("{\"constants\":", &constants);
+                }
+                first_constants = constants;
+            } else if let Some((name, value)) =
+                constants.iter().find(|(name, value)| !member(&first_constants, name).is_some_and(|v| same(v, value)))
+            {
+                return Err(Problem::new(format!("the parameter `{name}` differs from the first state's")).at(value));
+            }
+            self.write_state(&variables)?;
+        }
+        Ok(())
+    }
+
+    fn tlc(&mut self, json: &'a str) -> Result<(), Problem> {
+        let mut document = members(json)?;
+        if let Some(inner) = member(&document, "counterexample") {
+            document = members(inner)?;
+        }
+        let states = member(&document, "state").and_then(items);
+        let states = states.ok_or_else(|| Problem::new("TLC's `-dumpTrace json` has an array `state`"))?;
+        if member(&document, "action").and_then(items).is_some_and(|steps| steps.len() >= states.len().max(1)) {
+            self.events.notes.not_checked.push("the step that closes the trace's loop".to_owned());
+        }
+        for numbered in states {
+            self.move_to(numbered);
+            match items(numbered).as_deref() {
+                Some(&[number, state]) if number.parse() == Ok(self.count + 1) => self.write_state(&members(state)?)?,
+                _ => return Err(Problem::new(format!("`[{}, {{...}}]` is expected here", self.count + 1))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes on to a later part of the document.
+    fn move_to(&mut self, state: &'a str) {
+        let (passed, rest) = self.document.split_at(state.as_ptr().addr() - self.document.as_ptr().addr());
+        self.entry.line += memchr::memchr_iter(b'\n', passed).count() as u64;
+        (self.document, self.state) = (rest, state.as_bytes());
+    }
+
+    fn write_state(&mut self, variables: &[(Cow<str>, &str)]) -> Result<(), Problem> {
+        if variables.is_empty() {
+            return Err(Problem::new("this state has no variable"));
+        }
+        self.write(if self.count == 0 { "{\"action\":\"Init\",\"state\":" } else { "{\"state\":" }, variables);
+        self.count += 1;
+        Ok(())
+    }
+
+    fn write(&mut self, opening: &str, values: &[(Cow<str>, &str)]) {
+        let mut event = format!("{opening}{{");
+        for (index, (name, value)) in values.iter().enumerate() {
+            let comma = if index == 0 { "" } else { "," };
+            let _ = write!(event, "{comma}{}:{value}", serde_json::Value::from(&**name));
+        }
+        event.push_str("}}");
+        let (raw, json) = (self.events.store(self.state), self.events.store(event.as_bytes()));
+        self.events.entries.push(Entry { raw, json, ..self.entry });
+    }
+}
+
+fn same(first: &str, second: &str) -> bool {
+    let parse = |json| serde_json::from_str::<serde_json::Value>(json).ok();
+    first == second || parse(first).is_some_and(|first| Some(first) == parse(second))
+}

@@ -1,0 +1,48 @@
+use super::check;
+
+#[test]
+fn filters_give_events_at_the_raw_line() {
+    for (filter, expected) in [
+        ("select(.n > 1) | {action: \"Ring\", args: [.n]}", "2:Ring(n=2); 4:Ring(n=3); silent 1"),
+        ("select(.n == 2) | range(.n) | {state: {total: .}}", "2:Any total=0; 2:Any total=1; silent 2"),
+        ("foreach inputs as $r (0; . + $r.n; {state: {total: .}})", "1:Any total=1; 2:Any total=3; 4:Any total=6"),
+        ("{constants: {Prices: 1}}, (inputs | select(.n == 2) | {action: \"Clear\"})", "Prices==1; 2:Clear; silent 2"),
+        ("select(.n == 1) | {state: {total: \"inputs\"}} # inputs", "1:Any total=\"inputs\"; silent 2"),
+        ("select(.n == 3 and .a.b == null) | {state: {total: input_filename}}", "4:Any total=\"log\"; silent 2"),
+        ("empty", "silent 3; error 0: the log has no event"),
+        (".n", "error 1: an event must be a JSON object"),
+        ("if .n == 2 then error(\"no\") else {action: \"Clear\"} end", "1:Clear; error 2: the filter fails"),
+        ("{action: \"Clear\"}, halt", "1:Clear; error 1: the filter halts"),
+        ("first(inputs) | {action: \"Clear\"}", "1:Clear; error 2: the filter ends without reading"),
+        ("def f: 1 + f; f", "error 1: the filter recurses too deeply"),
+        ("{action:\n nope}", "error 2: jq has no filter `nope`"),
+        ("{action: ", "error 1: the filter is not valid jq"),
+        ("import \"a\" as $a; $a", "error 1: a filter cannot import"),
+        ("include \"a\"; .", "error 1: a filter cannot import"),
+    ] {
+        check(&["--map", filter], &[("{'n':1}\n{'n':2}\n\n{'n':3}\n", expected)]);
+    }
+}
+
+#[test]
+fn a_filter_cannot_hide_a_bad_record() {
+    for filter in [".", "inputs", "try inputs catch empty", "inputs?"] {
+        check(
+            &["--map", filter],
+            &[
+                ("{'action':'Clear'}\n{'action':\n", "1:Clear; error 2: the record is cut short"),
+                (
+                    "{'action':'Clear'}\n{'a':1,'a':2}\n{'action':'Clear'}",
+                    "1:Clear; error 2: the key `a` appears twice",
+                ),
+                ("{'action':'Clear'}\n{'a':NaN}\n", "1:Clear; error 2: the record is not valid JSON"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_deeply_nested_filter_compiles() {
+    let filter = format!("{}.{}", "(".repeat(20_000), ")".repeat(20_000));
+    check(&["--map", &filter], &[("{'action':'Clear'}", "1:Clear")]);
+}
