@@ -148,7 +148,8 @@ impl<'a> Resolver<'a> {
         let env = self.end_of(scope);
         let Scope { module, checked, .. } = self.scopes[scope];
         let native = |name: &Name, arity| {
-            module.natives().iter().find(|native| native.name == name.text && native.parameters.len() == arity)
+            let mut overriding = module.natives().iter().filter(|native| native.overrides);
+            overriding.find(|native| native.name == name.text && native.parameters.len() == arity)
         };
         match unit {
             Unit::Constants(all) => {
