@@ -19,6 +19,21 @@ pub struct Demand {
     pub rare: Option<Box<Rare>>,
 }
 
+impl Demand {
+    /// What each step of a `repeat` must match.
+    pub fn action_only(&self) -> Demand {
+        let rare =
+            self.rare.clone().map(|rare| Box::new(Rare { derived_state: Vec::new(), edits: Vec::new(), ..*rare }));
+        Demand { route: self.route, args: self.args.clone(), state: SmallVec::new(), rare }
+    }
+
+    /// What must hold after the last step of a `repeat`.
+    pub fn state_only(&self) -> Demand {
+        let rare = self.rare.clone().map(|rare| Box::new(Rare { derived_args: Vec::new(), ..*rare }));
+        Demand { route: Route::Stutter, args: SmallVec::new(), state: self.state.clone(), rare }
+    }
+}
+
 /// Which kind of step an event is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Route {

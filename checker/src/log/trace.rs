@@ -74,6 +74,11 @@ impl Trace {
         &self.name
     }
 
+    /// Whether its events are edits, which may refer to the behaviour's first state.
+    pub fn has_edits(&self) -> bool {
+        self.plan.input == Some(super::InputKind::Updates)
+    }
+
     /// The same trace, to read once more. `None` for a pipe.
     pub fn again(&self) -> Option<Trace> {
         let content = match &self.content {

@@ -1,0 +1,187 @@
+//! One task of the search: finding a node's successors, and checking the invariants on those that are new.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use tlatrace_evaluator::demand::{Demand, Route};
+use tlatrace_evaluator::error::{Error, ErrorKind, Result};
+use tlatrace_evaluator::ir::DefId;
+use tlatrace_evaluator::limits::Limit;
+use tlatrace_evaluator::state::State;
+use tlatrace_evaluator::step::{Emit, Trouble};
+
+use super::conclusion::Breach;
+use super::layer::{Arrival, Node, Position, Task};
+use super::order::Cut;
+use super::{Search, Start};
+
+/// A task in progress.
+struct Expansion {
+    layer: usize,
+    parent: u32,
+    from: Position,
+    breach: Option<Rc<Breach>>,
+    /// How many more new nodes it may add before it is put off.
+    room: usize,
+}
+
+impl Search<'_> {
+    /// Runs a task until it has found `room` new nodes. If there may be more, it goes back in the queue with more room.
+    #[inline]
+    pub(super) fn expand(&mut self, layer: usize, task: Task, room: usize) -> Result<()> {
+        let node = &self.window[layer].nodes[task.node as usize];
+        let mut expansion = Expansion {
+            layer,
+            parent: task.node,
+            from: node.position.clone(),
+            breach: node.breach.clone(),
+            room: room << (2 * task.round.min(12)),
+        };
+        let repeats = match (layer, task.unlogged) {
+            (0, _) => self.begin(&mut expansion).map(|()| false)?,
+            (_, false) => self.take_events(&mut expansion)?,
+            (_, true) => self.take_unlogged(&mut expansion).map(|()| false)?,
+        };
+        let tasks = &mut self.window[layer].tasks[usize::from(expansion.breach.is_some())];
+        if expansion.room == 0 {
+            tasks.push_back(Task { round: task.round.saturating_add(1), ..task });
+        } else if layer > 0 && !task.unlogged && (repeats || !self.options.hidden.is_empty()) {
+            tasks.push_back(Task { unlogged: true, round: 0, ..task });
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, expansion: &mut Expansion) -> Result<()> {
+        let steps = self.steps;
+        let event = self.window[0].event.clone();
+        let arrival = event.as_ref().map_or(Arrival::Start, |event| Arrival::Event(event.index as u32));
+        if let Start::From(standings) | Start::Snapshot(standings) = self.options.start {
+            // They are all in memory already, so none is put off.
+            expansion.room = usize::MAX;
+            for standing in standings {
+                expansion.breach.clone_from(&standing.breach);
+                let position =
+                    Position { state: standing.state.clone(), first: standing.first.clone(), ..expansion.from.clone() };
+                self.reach(expansion, position, arrival, &[])?;
+            }
+            return Ok(());
+        }
+        let any = Demand::default();
+        let demand = event.as_ref().map_or(&any, |event| &event.event().demand);
+        self.offer(expansion, arrival, Cut::default(), None, |_, emit| steps.initial(demand, emit))
+    }
+
+    /// Returns whether one of the events is a `repeat`.
+    #[inline]
+    fn take_events(&mut self, expansion: &mut Expansion) -> Result<bool> {
+        let (steps, mut repeats) = (self.steps, false);
+        let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(false) };
+        for (index, cut) in expansion.from.cut.choices(&next) {
+            if expansion.room == 0 || expansion.from.repeating.is_some_and(|repeating| repeating != index) {
+                continue;
+            }
+            let event = &next.batch.events[index as usize];
+            let ending = event.repeat.then(|| event.demand.state_only());
+            repeats |= event.repeat;
+            let demand = ending.as_ref().unwrap_or(&event.demand);
+            self.offer(expansion, Arrival::Event(index), cut, None, |from, emit| {
+                steps.successors(&from.state, from.first.as_ref().unwrap_or(&from.state), demand, emit)
+            })?;
+        }
+        Ok(repeats)
+    }
+
+    fn take_unlogged(&mut self, expansion: &mut Expansion) -> Result<()> {
+        let steps = self.steps;
+        let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(()) };
+        let mut demands = Vec::new();
+        for (index, _) in expansion.from.cut.choices(&next) {
+            let event = &next.batch.events[index as usize];
+            if event.repeat && expansion.from.repeating.is_none_or(|repeating| repeating == index) {
+                demands.push((event.demand.action_only(), Some(index)));
+            }
+        }
+        let hidden =
+            self.options.hidden.iter().map(|&action| Demand { route: Route::Through(action), ..Demand::default() });
+        let repeating = expansion.from.repeating;
+        demands.extend(hidden.filter(|_| repeating.is_none()).map(|demand| (demand, None)));
+        for (demand, repeating) in demands {
+            if expansion.room > 0 {
+                let cut = expansion.from.cut.clone();
+                self.offer(expansion, Arrival::Unlogged, cut, repeating, |from, emit| {
+                    steps.successors(&from.state, &from.state, &demand, emit)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds each state that `find` gives, while there is room.
+    #[inline]
+    fn offer(
+        &mut self,
+        expansion: &mut Expansion,
+        arrival: Arrival,
+        cut: Cut,
+        repeating: Option<u32>,
+        find: impl FnOnce(&Position, &mut Emit) -> Result<Trouble>,
+    ) -> Result<()> {
+        let from = expansion.from.clone();
+        let mut reached = Ok(());
+        let trouble = find(&from, &mut |state: State, calls: &[DefId]| {
+            let first = from.first.clone().or_else(|| self.options.remember_first.then(|| state.clone()));
+            reached = self.reach(expansion, Position { state, first, cut: cut.clone(), repeating }, arrival, calls);
+            if reached.is_ok() && expansion.room > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        if let Some(failure) = trouble.failure {
+            self.window[expansion.layer].failure.get_or_insert(failure);
+        }
+        if let Some(unlisted) = trouble.unlisted {
+            self.lost.get_or_insert((unlisted, expansion.layer));
+        }
+        reached
+    }
+
+    #[inline]
+    fn reach(
+        &mut self,
+        expansion: &mut Expansion,
+        position: Position,
+        arrival: Arrival,
+        calls: &[DefId],
+    ) -> Result<()> {
+        let layer = expansion.layer + usize::from(arrival != Arrival::Unlogged);
+        if self.window[layer].covers(&position, expansion.breach.is_some()) {
+            return Ok(());
+        }
+        let mut breach = expansion.breach.clone();
+        if breach.is_none() {
+            let from = (expansion.layer > 0).then_some(&expansion.from.state);
+            // A state that the search is given to start from need not be an initial state.
+            let given = from.is_none() && !matches!(self.options.start, Start::Init);
+            let on_arrival = if given { None } else { self.monitor.check_arrival(from, &position.state)? };
+            if let Some(violation) =
+                on_arrival.map_or_else(|| self.monitor.check_state(&position.state), |found| Ok(Some(found)))?
+            {
+                if self.window[layer].covers(&position, true) {
+                    return Ok(());
+                }
+                let event = match arrival {
+                    Arrival::Event(index) => self.window.event(expansion.layer, index),
+                    _ => self.window[expansion.layer].event.clone(),
+                };
+                breach = Some(Rc::new(Breach { violation, from: from.cloned(), state: position.state.clone(), event }));
+            }
+        }
+        let calls = if expansion.layer == 0 { &[] } else { calls };
+        self.window[layer].add(Node { position, parent: expansion.parent, arrival, calls: calls.into(), breach });
+        self.window.nodes += 1;
+        expansion.room -= 1;
+        self.visited += 1;
+        if self.visited > self.visit_limit {
+            let message = format!("the search visited more than {} states for one event", self.options.max_states);
+            return Err(Error::of(ErrorKind::Limit(Limit::States), message));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,302 @@
+//! The search for a behaviour that matches a log.
+//!
+//! Layer n holds the states that have matched the same n events, with equal ones merged. While they are few, the
+//! search goes in step with the log and drops the past. When they are many, it goes on with some and leaves the rest
+//! as tasks to return to. No state is visited twice in a layer, so the order affects only how soon a behaviour is found.
+
+mod conclude;
+mod conclusion;
+mod expand;
+mod feed;
+mod layer;
+mod order;
+mod window;
+
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicU64;
+
+pub use conclusion::{Breach, Conclusion, DeadEnd, Ending, EventRef, Fork, Moment, Standing};
+pub use feed::Batches;
+use feed::Feed;
+use layer::{Arrival, Node, Position};
+use order::Cut;
+use tlatrace_evaluator::demand::Route;
+use tlatrace_evaluator::error::{Error, ErrorKind, Result};
+use tlatrace_evaluator::ir::DefId;
+use tlatrace_evaluator::limits::{self, Limit};
+use tlatrace_evaluator::monitor::Monitor;
+use tlatrace_evaluator::state::State;
+use tlatrace_evaluator::step::Steps;
+use window::Window;
+
+use crate::log::LogError;
+use crate::outcome::Step;
+
+/// How many tasks of a layer are run, and how many new states each may add, while no choice is open.
+const IN_STEP: usize = 16;
+/// How many new states a task may add at first, once a choice is open.
+const NARROW: usize = 2;
+/// How many tasks of a layer are run in vain before another place is tried.
+const PATIENCE: usize = 32;
+/// Past both of these, the oldest open choices are closed: tried to their end, or else given up.
+const HELD_LAYERS: usize = 4096;
+const HELD_NODES: usize = 200_000;
+/// The states that each event adds to the allowance for trying old choices.
+const STATES_PER_EVENT: u64 = 32;
+/// How many candidates and calls may be evaluated for each state that may be visited.
+const WORK_PER_STATE: u64 = 100;
+
+/// Where behaviours begin.
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    /// In the spec's initial states.
+    Init,
+    /// Where an earlier log ended.
+    From(&'a [Standing]),
+    /// In the states that the log's first event describes.
+    Snapshot(&'a [Standing]),
+}
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub start: Start<'a>,
+    /// Actions that may come before any event.
+    pub hidden: &'a [DefId],
+    pub max_states: u64,
+    /// Events may refer to the behaviour's first state.
+    pub remember_first: bool,
+    /// List every state that an accepted log may end in.
+    pub list_ends: bool,
+}
+
+/// Searches for a behaviour that matches the events. `progress` is advanced by the number of events passed.
+pub fn search<'a>(
+    steps: Steps<'a>,
+    options: Options<'a>,
+    batches: &'a mut Batches<'a>,
+    progress: &'a AtomicU64,
+) -> Conclusion {
+    let spec = steps.model.spec;
+    let position = Position { state: State::from_iter([]), first: None, cut: Cut::default(), repeating: None };
+    let root = Node { position, parent: 0, arrival: Arrival::Start, calls: Default::default(), breach: None };
+    let mut search = Search {
+        steps,
+        options,
+        monitor: Monitor::new(steps),
+        feed: Feed::new(batches, spec.variables.len(), progress),
+        window: Window::new(root, steps.routes.actions(), spec.definitions.len()),
+        frontier: 0,
+        first_event: 0,
+        open: Default::default(),
+        returns: 0,
+        visited: 0,
+        visit_limit: 0,
+        closing_allowance: options.max_states,
+        lost: None,
+    };
+    let stop = search.run();
+    let conclusion = search.conclude(stop);
+    limits::limit_work(u64::MAX);
+    conclusion
+}
+
+/// Why the search ended.
+enum Stop {
+    EndOfLog,
+    /// Nothing is left to try, or only what could not change the verdict.
+    Exhausted,
+    Unreadable(LogError),
+    Error(Error),
+}
+
+struct Search<'a> {
+    steps: Steps<'a>,
+    options: Options<'a>,
+    monitor: Monitor<'a>,
+    feed: Feed<'a>,
+    window: Window,
+    /// The newest layer that a behaviour has reached with every invariant kept. Layer 0 is before the initial states.
+    frontier: usize,
+    /// The layer from which the first event is taken: 0 if it describes the initial state, else 1.
+    first_event: usize,
+    /// The layers that were left with tasks: for nodes that keep every invariant, and for those that do not.
+    open: [BTreeSet<usize>; 2],
+    /// How often the search has gone back since the frontier moved.
+    returns: u64,
+    visited: u64,
+    visit_limit: u64,
+    closing_allowance: u64,
+    /// Why some behaviours were never tried, and from which layer. The log can then be accepted, but not rejected.
+    lost: Option<(Error, usize)>,
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Stop {
+        let first = match self.feed.next() {
+            Ok(Some(first)) => first,
+            Ok(None) => return Stop::Error(Error::new("the log has no event")),
+            Err(error) => return Stop::Unreadable(error),
+        };
+        let initial = matches!(first.event().demand.route, Route::Initial);
+        self.first_event = match self.options.start {
+            Start::From(_) if initial => {
+                return Stop::Error(Error::new("a resumed log cannot begin with an initial state"));
+            }
+            Start::Snapshot(_) => 0,
+            _ => usize::from(!initial),
+        };
+        (0..=self.first_event).for_each(|_| self.window.grow());
+        self.window[self.first_event].event = Some(first);
+        self.renew_limits();
+        let mut layer = 0;
+        loop {
+            if let Err(error) = self.work_on(layer) {
+                return Stop::Error(error);
+            }
+            if layer == self.frontier && self.window[layer + 1].first_sound.is_some() {
+                if let Some(stop) = self.advance() {
+                    return stop;
+                }
+            }
+            match self.next_layer(layer) {
+                Some(next) => layer = next,
+                None => return Stop::Exhausted,
+            }
+        }
+    }
+
+    /// The newest layer from which an event is being taken.
+    #[inline]
+    fn last_layer(&self) -> usize {
+        self.frontier.max(self.first_event)
+    }
+
+    /// Runs some of a layer's tasks: all of them while they are few, and else until there is a state to go on with.
+    #[inline]
+    fn work_on(&mut self, layer: usize) -> Result<()> {
+        let in_step = self.open[0].is_empty();
+        let (quota, room) = if in_step { (IN_STEP, IN_STEP) } else { (1, NARROW) };
+        for done in 0..PATIENCE {
+            if done >= quota && !self.window[layer + 1].tasks[0].is_empty() {
+                break;
+            }
+            // A behaviour that has broken an invariant matters only if no other is found, so it may wait.
+            let [sound, breached] = &mut self.window[layer].tasks;
+            let Some(task) = sound.pop_front().or_else(|| in_step.then(|| breached.pop_front())?) else { break };
+            self.expand(layer, task, room)?;
+        }
+        self.note_tasks(layer);
+        Ok(())
+    }
+
+    #[inline]
+    fn note_tasks(&mut self, layer: usize) {
+        for (open, tasks) in self.open.iter_mut().zip(&self.window[layer].tasks) {
+            if !tasks.is_empty() {
+                open.insert(layer);
+            } else if !open.is_empty() {
+                open.remove(&layer);
+            }
+        }
+    }
+
+    /// Moves the frontier on by one layer, and reads the next event.
+    #[inline]
+    fn advance(&mut self) -> Option<Stop> {
+        self.frontier += 1;
+        self.renew_limits();
+        if self.frontier > self.first_event {
+            match self.feed.next() {
+                Ok(Some(event)) => self.window[self.frontier].event = Some(event),
+                Ok(None) => return Some(Stop::EndOfLog),
+                Err(error) => return Some(Stop::Unreadable(error)),
+            }
+            self.window.grow();
+        }
+        self.drop_past().err().map(Stop::Error)
+    }
+
+    #[inline]
+    fn renew_limits(&mut self) {
+        let held = (self.frontier - self.window.oldest) as u64;
+        let earned = if self.open.iter().all(BTreeSet::is_empty) { 0 } else { held * STATES_PER_EVENT };
+        let states = self.options.max_states.saturating_add(earned);
+        self.returns = 0;
+        self.visit_limit = self.visited.saturating_add(states);
+        limits::limit_work(limits::polls().saturating_add(states.max(1_000_000).saturating_mul(WORK_PER_STATE)));
+    }
+
+    #[inline]
+    fn drop_past(&mut self) -> Result<()> {
+        self.closing_allowance = self.closing_allowance.saturating_add(STATES_PER_EVENT);
+        loop {
+            let (oldest, crowded) = (self.window.oldest, self.window.nodes > HELD_NODES);
+            let held = self.frontier - oldest;
+            if !self.window[oldest].has_tasks() {
+                if held <= if crowded { 2 } else { Step::WINDOW } {
+                    return Ok(());
+                }
+            } else if crowded && held > HELD_LAYERS {
+                self.close_oldest()?;
+            } else {
+                return Ok(());
+            }
+            self.window.drop_oldest();
+        }
+    }
+
+    /// Finishes the oldest layer's tasks if the allowance covers it, and otherwise gives them up.
+    #[cold]
+    fn close_oldest(&mut self) -> Result<()> {
+        let (oldest, before) = (self.window.oldest, self.visited);
+        if self.lost.is_none() {
+            self.renew_limits();
+            self.visit_limit =
+                self.visit_limit.min(before.saturating_add(self.closing_allowance.min(HELD_NODES as u64)));
+            match self.finish(oldest) {
+                Err(error) if matches!(error.kind(), ErrorKind::Limit(Limit::States)) => {
+                    let message = "the log left too many states possible to keep them all, and none of those kept fits";
+                    self.lost = Some((Error::of(ErrorKind::Limit(Limit::States), message), oldest));
+                }
+                finished => finished?,
+            }
+            self.closing_allowance = self.closing_allowance.saturating_sub(self.visited - before);
+            self.note_tasks(oldest + 1);
+            self.renew_limits();
+        }
+        for open in &mut self.open {
+            open.remove(&oldest);
+        }
+        Ok(())
+    }
+
+    /// Runs every task of a layer.
+    fn finish(&mut self, layer: usize) -> Result<()> {
+        while let Some(task) = self.window[layer].tasks.iter_mut().find_map(|tasks| tasks.pop_front()) {
+            self.expand(layer, task, HELD_NODES)?;
+        }
+        Ok(())
+    }
+
+    /// Where to go on after working on a layer.
+    #[inline]
+    fn next_layer(&mut self, layer: usize) -> Option<usize> {
+        if layer < self.last_layer() {
+            if !self.window[layer + 1].tasks[0].is_empty() {
+                return Some(layer + 1);
+            }
+            self.note_tasks(layer + 1);
+        }
+        let explained = !self.window[self.last_layer() + 1].nodes.is_empty();
+        let open = match &self.open {
+            [sound, _] if !sound.is_empty() => sound,
+            [_, breached] if !explained => breached,
+            _ => return None,
+        };
+        // The wrong choice may lie anywhere, so a place 2^n layers back is tried every 2^n returns.
+        self.returns += 1;
+        let distance = (1 << self.returns.trailing_zeros().min(30)) - 1;
+        let newest = open.last()?;
+        open.range(..=newest.saturating_sub(distance)).next_back().or(open.first()).copied()
+    }
+}
