@@ -1,12 +1,15 @@
 //! The command line: the only code that prints or decides an exit status.
 
 mod arguments;
+mod check;
 mod eval;
 mod manual;
 mod merge;
 mod model;
 mod output;
 mod parse;
+mod progress;
+mod shard;
 mod terminal;
 
 use std::path::PathBuf;
@@ -33,6 +36,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check that each log is a behaviour of the spec
+    Check(Box<check::Check>),
     /// Check the syntax, names and levels of modules
     Parse(parse::Parse),
     /// Print the value of a constant expression
@@ -58,6 +63,7 @@ impl Command {
     /// The exit status, or a problem that has not been reported.
     fn run(self, argument_files: Vec<PathBuf>) -> Result<u8, Problem> {
         match self {
+            Self::Check(check) => Ok(check.run(argument_files)),
             Self::Parse(parse) => Ok(parse.run()),
             Self::Eval(eval) => eval.run(),
             Self::Merge(merge) => Ok(merge.run(argument_files)),

@@ -20,6 +20,26 @@ pub struct Scope {
     libs: Vec<PathBuf>,
 }
 
+/// A scope, and the behaviours that are meant in it.
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub struct ModelOptions {
+    #[command(flatten)]
+    pub scope: Scope,
+    /// The initial predicate [default: what the cfg names, else Init]
+    #[arg(long, value_name = "EXPR")]
+    init: Option<String>,
+    /// The next-state action [default: what the cfg names, else Next]
+    #[arg(long, value_name = "EXPR")]
+    next: Option<String>,
+    /// One more invariant (repeatable)
+    #[arg(long = "invariant", value_name = "OP")]
+    invariants: Vec<String>,
+    /// What null in a log stands for (repeatable) [default: the cfg's only self-named model value]
+    #[arg(long = "null", value_name = "EXPR", allow_negative_numbers = true)]
+    nulls: Vec<String>,
+}
+
 impl Scope {
     /// The options for the module at `path`, or for the default modules.
     pub fn options(&self, path: Option<PathBuf>) -> SpecOptions {
@@ -29,6 +49,19 @@ impl Scope {
             constants: self.constants.clone(),
             libs: self.libs.clone(),
             ..SpecOptions::default()
+        }
+    }
+}
+
+impl ModelOptions {
+    /// The options for the spec at `path`.
+    pub fn options(&self, path: PathBuf) -> SpecOptions {
+        SpecOptions {
+            init: self.init.clone(),
+            next: self.next.clone(),
+            invariants: self.invariants.clone(),
+            nulls: self.nulls.clone(),
+            ..self.scope.options(Some(path))
         }
     }
 }

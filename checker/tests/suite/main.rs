@@ -1,6 +1,7 @@
 //! The tests of the library and of the program.
 
 mod command_line;
+mod commands;
 mod logs;
 mod program;
 mod reports;

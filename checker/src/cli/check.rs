@@ -1,0 +1,109 @@
+//! `tlatrace check`.
+
+use std::num::NonZero;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::{fs, thread};
+
+use clap::Args;
+use rayon::prelude::*;
+use tlatrace::check::{CheckOptions, Checker};
+use tlatrace::log::{self, LogError, LogOptions, Trace};
+use tlatrace::outcome::{Excerpt, LogOutcome, Outcome, Problem, Verdict};
+
+use super::model::ModelOptions;
+use super::output::{self, Output};
+use super::progress::Progress;
+use super::shard::Part;
+use super::{STACK_SIZE, internal_error};
+
+#[derive(Args)]
+#[command(after_help = "Exit status: 0 accepted, 1 rejected or violated, 2 error, 3 inconclusive.")]
+pub struct Check {
+    /// The spec
+    #[arg(value_name = "SPEC.tla")]
+    spec: PathBuf,
+    /// A file, a folder, or - for standard input
+    #[arg(value_name = "LOG", required = true)]
+    logs: Vec<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// Check only every Nth trace, starting with the Kth; `merge` joins the JSON reports
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Part>,
+    #[command(flatten)]
+    model: ModelOptions,
+    #[command(flatten, next_help_heading = "Logs")]
+    reading: LogOptions,
+    #[command(flatten, next_help_heading = "Search")]
+    search: CheckOptions,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Check {
+    pub fn run(self, mut inputs: Vec<PathBuf>) -> u8 {
+        let checker = Checker::new(&self.model.options(self.spec.clone()), self.search.clone());
+        let traces = log::traces(&self.logs, &self.reading).map_err(problem);
+
+        inputs.extend(self.logs.iter().chain([&self.spec]).cloned());
+        inputs.extend(self.model.scope.config.iter().chain(&self.reading.map_file).cloned());
+        inputs.extend(traces.iter().flatten().map(|trace| trace.name().into()));
+        if let Ok(checker) = &checker {
+            let sources = &checker.spec().sources;
+            inputs.extend(sources.files().map(|file| sources.path(file).into()));
+        }
+        match output::ensure_writable(self.output.files(), &inputs) {
+            Ok(()) => self.output.deliver(checker.and_then(|checker| self.outcome(&checker, traces?))),
+            Err(problem) => output::fail(self.output.format, &problem),
+        }
+    }
+
+    fn outcome(&self, checker: &Checker, mut traces: Vec<Trace>) -> Result<Outcome, Problem> {
+        if traces.is_empty() {
+            return Err(Problem::new("there is no log to check"));
+        }
+        let shard = self.shard.map(|part| part.select(&mut traces, checker.spec(), &self.settings()));
+        Ok(Outcome { shard, ..Outcome::new(&checker.spec().name, self.check_all(checker, traces)?) })
+    }
+
+    /// The options that say what is checked, apart from those that are part of the spec. No path is among them.
+    fn settings(&self) -> String {
+        let filter = self.reading.map_file.as_ref().filter(|path| path.is_file()).map(fs::read_to_string);
+        let reading = LogOptions { map_file: None, ..self.reading.clone() };
+        let CheckOptions { hidden, .. } = &self.search;
+        format!("{reading:?} {hidden:?} {}", filter.and_then(Result::ok).unwrap_or_default())
+    }
+
+    fn check_all(&self, checker: &Checker, traces: Vec<Trace>) -> Result<Vec<LogOutcome>, Problem> {
+        let threads = self.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let workers = threads.min(traces.len());
+        let read_ahead = 2 * workers <= threads;
+        let progress = Progress::new(traces.len());
+        let check = |(index, trace): (usize, Trace)| {
+            let name = trace.name().to_owned();
+            progress.track(index, |events| {
+                // Every log gets a verdict, whatever happens to another.
+                panic::catch_unwind(AssertUnwindSafe(|| checker.check(trace, read_ahead, events)))
+                    .unwrap_or_else(|_| LogOutcome::failed(name, Verdict::Error, 0, internal_error().into()))
+            })
+        };
+        progress.show_during(|| {
+            if workers <= 1 {
+                return Ok(traces.into_iter().enumerate().map(check).collect());
+            }
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).stack_size(STACK_SIZE).build();
+            let pool = pool.map_err(|error| Problem::new(format!("cannot start {workers} threads: {error}")))?;
+            // Logs differ in length, so they are handed out one at a time.
+            Ok(pool.install(|| traces.into_par_iter().enumerate().with_max_len(1).map(check).collect()))
+        })
+    }
+}
+
+/// An error that stops the logs from being listed at all.
+fn problem(LogError { message, help, origin, mark, .. }: LogError) -> Problem {
+    let record = origin.map(|origin| Excerpt::new(origin.path, origin.line, origin.text));
+    let excerpts = record.map(|record| mark.into_iter().fold(record, |record, mark| record.marked(mark, "")));
+    Problem { message, help, excerpts: excerpts.into_iter().collect() }
+}
