@@ -23,7 +23,8 @@ UndirectedSubgraph(graph) == {part \in DirectedSubgraph(graph) : Transpose(part)
 GraphUnion(left, right) == Graph(left.node \cup right.node, left.edge \cup right.edge)
 
 Path(graph) ==
-    {walk \in Seq(graph.node) : Len(walk) > 0 /\ \A step \in 2..Len(walk) : <<walk[step - 1], walk[step]>> \in graph.edge}
+    {walk \in Seq(graph.node) :
+        Len(walk) > 0 /\ \A step \in 2..Len(walk) : <<walk[step - 1], walk[step]>> \in graph.edge}
 
 Successors(graph, from) == {to \in graph.node : <<from, to>> \in graph.edge}
 

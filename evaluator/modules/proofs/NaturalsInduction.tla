@@ -9,7 +9,8 @@ NatInductiveDefConclusion(fn, start, Step(_, _)) == fn = Unfolded(fn, start, Ste
 
 NatInductiveDefHypothesis(fn, start, Step(_, _)) == fn = CHOOSE fixed : NatInductiveDefConclusion(fixed, start, Step)
 
-FiniteNatInductiveDefConclusion(fn, start, Step(_, _), first, last) == fn = Unfolded(fn, start, Step, first..last, first)
+FiniteNatInductiveDefConclusion(fn, start, Step(_, _), first, last) ==
+    fn = Unfolded(fn, start, Step, first..last, first)
 
 FiniteNatInductiveDefHypothesis(fn, start, Step(_, _), first, last) ==
     fn = CHOOSE fixed : FiniteNatInductiveDefConclusion(fixed, start, Step, first, last)

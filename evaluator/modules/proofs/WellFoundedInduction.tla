@@ -10,7 +10,8 @@ IsTransitivelyClosedOn(order, set) ==
     \A top \in set : \A middle \in SetLessThan(top, order, set) :
         SetLessThan(middle, order, set) \subseteq SetLessThan(top, order, set)
 
-IsWellFoundedOn(order, set) == \A part \in SUBSET set : part = {} \/ \E least \in part : SetLessThan(least, order, part) = {}
+IsWellFoundedOn(order, set) ==
+    \A part \in SUBSET set : part = {} \/ \E least \in part : SetLessThan(least, order, part) = {}
 
 TransitiveClosureOn(order, set) ==
     LET RECURSIVE Grown(_)
@@ -25,7 +26,8 @@ LexPairOrdering(major, minor, firsts, seconds) ==
     OpToRel(LAMBDA a, b : <<a[1], b[1]>> \in major \/ (a[1] = b[1] /\ <<a[2], b[2]>> \in minor), firsts \X seconds)
 
 LexProductOrdering(order, set, length) ==
-    OpToRel(LAMBDA a, b : \E at \in 1..length : <<a[at], b[at]>> \in order /\ \A early \in 1..(at - 1) : a[early] = b[early],
+    OpToRel(LAMBDA a, b : \E at \in 1..length :
+                <<a[at], b[at]>> \in order /\ \A early \in 1..(at - 1) : a[early] = b[early],
             [1..length -> set])
 
 WFInductiveDefines(fn, set, Step(_, _)) == fn = [member \in set |-> Step(fn, member)]

@@ -61,6 +61,7 @@ pub(super) fn fold_function(call: &dyn Call) -> Result<Value> {
 
 fn fold_function_on_set(call: &dyn Call) -> Result<Value> {
     let function = call.value(2)?;
+    function.domain()?;
     fold(call, call.value(3)?.members()?.map(|key| function.apply(&key?)))
 }
 

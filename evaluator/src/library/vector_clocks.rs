@@ -9,7 +9,10 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::value::{SHOWN, Value};
 
-pub(super) static VECTOR_CLOCKS: &[Builtin] = &[Builtin::general("CausalOrder", &[0, 1, 1, 1], causal_order)];
+pub(super) static VECTOR_CLOCKS: &[Builtin] = &[
+    Builtin::general("CausalOrder", &[0, 1, 1, 1], causal_order),
+    Builtin::general("IsCausalOrder", &[0, 1], is_causal_order).for_speed(),
+];
 
 const NAME: &str = "CausalOrder";
 
@@ -63,4 +66,27 @@ fn causal_order(call: &dyn Call) -> Result<Value> {
             }
         }
     }
+}
+
+/// Whether each entry's clock is somewhere ahead of each earlier one's. A node that a clock lacks is at 0.
+fn is_causal_order(call: &dyn Call) -> Result<Value> {
+    let mut columns = BTreeMap::new();
+    let mut earlier: Vec<Vec<u64>> = Vec::new();
+    for entry in call.sequence("IsCausalOrder", 0)?.iter() {
+        let mut times = Vec::new();
+        for (node, time) in call.map(1, from_ref(entry))?.entries()? {
+            let next = columns.len();
+            let column = *columns.entry(node).or_insert(next);
+            times.resize(columns.len(), 0);
+            times[column] = natural("IsCausalOrder", time)?;
+        }
+        for before in &earlier {
+            limits::poll()?;
+            if times.iter().zip(before.iter().chain(std::iter::repeat(&0))).all(|(time, before)| time <= before) {
+                return Ok(Value::False);
+            }
+        }
+        earlier.push(times);
+    }
+    Ok(Value::True)
 }

@@ -22,6 +22,7 @@ ASSUME \A s, t \in {1..n : n \in 0..3} :
     /\ ExistsInjection(s, t) = (Injection(s, t) # {})
     /\ ExistsSurjection(s, t) = (Surjection(s, t) # {})
     /\ ExistsBijection(s, t) = (Bijection(s, t) # {})
+ASSUME FoldFunctionOnSet(+, 0, TRUE, {}) \* fails: a function
 ASSUME QuorumSystem({1, 2}) = {{{1, 2}}, {{1}, {1, 2}}, {{2}, {1, 2}}}
 ASSUME IsABag(EmptyBag) /\ IsABag(<<2>>) /\ ~IsABag(<<0>>) /\ BagToSet(SetToBag({3})) = {3}
 ASSUME \A a, b \in SubBag(<<2, 1, 1>>) :
