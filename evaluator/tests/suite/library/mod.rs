@@ -1,5 +1,5 @@
 //! The built-in modules. Each `ASSUME` of the modules in this folder must be TRUE, unless its first line ends in
-//! `\* fails: TEXT`: then it must fail with that text in its message. TLC agrees on all that come before `Beyond TLC`.
+//! `\* fails: TEXT`: then it must fail with that text in its message. Those after `Beyond TLC` are where we differ.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
