@@ -88,6 +88,9 @@ fn equal_lazy(left: &Value, right: &Value) -> Result<bool> {
     }
     match left.listed().and_then(|left| left.equals(right.listed()?)) {
         Err(error) if error.kind() == ErrorKind::Unlistable && left == right => Ok(true),
+        Err(error) if error.kind() == ErrorKind::Unlistable && left.kind() == Kind::Set => {
+            Ok(left.is_subset(right)? && right.is_subset(left)?)
+        }
         verdict => verdict,
     }
 }

@@ -70,7 +70,7 @@ impl LazyFunction {
     }
 
     pub(super) fn apply(&self, itself: &Value, key: &Value) -> Result<Value> {
-        // Hashing a lazy key may run any rule, this one included, so that is done before the lock is taken.
+        // Listing a lazy key may run any rule, this one included, so it is done before the lock is taken.
         let key = key.clone().settled()?;
         let results = || self.results.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = results().get(&key) {

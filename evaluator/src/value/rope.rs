@@ -145,3 +145,35 @@ impl Rope {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check_balance(rope: &Rope) {
+        assert!(rope.width() <= rope.capacity());
+        if rope.height() > 0 {
+            assert!(rope.width() >= 2);
+            for child in rope.children(0..rope.width()) {
+                assert!(child.can_be_a_child() && child.height() + 1 == rope.height());
+                check_balance(child);
+            }
+        }
+    }
+
+    #[test]
+    fn edits_keep_the_tree_balanced() {
+        let (mut random, layout) = (fastrand::Rng::with_seed(1), Layout::Positional);
+        let mut rope = Rope::build((0..5000usize).map(Value::from), layout);
+        for round in 0..20_000 {
+            let (len, index) = (rope.len(), random.usize(0..rope.len()));
+            rope = match random.u8(0..4) {
+                _ if round < 12_000 => rope.splice(len, 0, Some(Value::True), layout).slice(1..len + 1, layout),
+                0 => rope.splice(index, 0, Some(Value::True), layout),
+                1 => rope.splice(index, 1, None, layout),
+                _ => rope.slice(index..len, layout).concat(&rope.slice(0..index, layout), layout),
+            };
+            check_balance(&rope);
+        }
+    }
+}

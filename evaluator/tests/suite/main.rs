@@ -2,3 +2,5 @@
 
 mod compile;
 mod library;
+mod pattern;
+mod value;
