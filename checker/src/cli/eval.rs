@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use tlatrace::outcome::{Excerpt, Problem};
+use tlatrace::explain;
+use tlatrace::outcome::Problem;
 use tlatrace::report::harmless;
-use tlatrace_evaluator::error::{Error, Result as Evaluated};
+use tlatrace_evaluator::error::Result as Evaluated;
 use tlatrace_evaluator::library::{Host, Quiet};
 use tlatrace_evaluator::model::Model;
-use tlatrace_evaluator::spec::{Spec, SpecOptions, compile};
+use tlatrace_evaluator::spec::{SpecOptions, compile};
 use tlatrace_evaluator::value::{Names, Value};
 
 use super::model::Scope;
@@ -33,16 +34,9 @@ impl Eval {
         let expression = spec.expression.expect("the options give an expression");
         let model = Model::new(spec, Vec::new(), Arc::new(Printing::default()));
         let value = model.and_then(|model| model.constant_value(expression)?.settled());
-        let value = value.map_err(|error| problem(spec, &error))?;
+        let value = value.map_err(|error| explain::problem(spec, &error))?;
         terminal::print(harmless(&format!("{value}\n"))).map(|()| 0)
     }
-}
-
-/// Points at the user's text, even if the error arose in a built-in module.
-fn problem(spec: &Spec, error: &Error) -> Problem {
-    let span = error.span().iter().chain(error.trail()).copied().find(|&span| !spec.is_builtin(span));
-    let excerpts = span.map(|span| Excerpt::of(span, &spec.sources, "")).into_iter().collect();
-    Problem { excerpts, ..Problem::new(error.message()) }
 }
 
 /// Shows `Print` on standard error, so that standard output is the value alone.

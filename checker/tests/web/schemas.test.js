@@ -25,6 +25,13 @@ test("reports fit their schema", () => {
   check(isReport, { version: 1, spec: "A", logs: [{ path: "a", verdict: "fine", events: 1, actions: {} }] }, false);
 });
 
+test("the report of a real run fits it too", () => {
+  const logs = ["9.1.0", "9.1.1"].map((version) => `fixtures/decaton/${version}.ndjson`);
+  const run = report("check", "specs/UpgradeToV9.tla", ...logs, "--config", "fixtures/decaton/UpgradeToV9.cfg");
+  assert.deepEqual(run.logs.map((log) => log.verdict), ["rejected", "accepted"]);
+  check(isReport, run);
+});
+
 test("the recorded logs fit their schema", () => {
   const logs = readdirSync(`${root}fixtures`, { recursive: true }).filter((path) => path.endsWith(".ndjson"));
   assert.notEqual(logs.length, 0);
