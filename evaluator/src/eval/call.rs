@@ -208,4 +208,8 @@ impl Call for BuiltinCall<'_> {
     fn host(&self) -> &dyn Host {
         &*self.eval.model.host
     }
+
+    fn is_primed(&self) -> bool {
+        self.eval.under_prime
+    }
 }

@@ -78,6 +78,7 @@ pub struct Eval<'a> {
     speculative: bool,
     /// Some local in scope may be watched.
     watching: bool,
+    under_prime: bool,
 }
 
 /// Owns the values that a borrowed result points into.
@@ -102,7 +103,15 @@ impl<'a> Eval<'a> {
     /// Evaluates in the state `now`, or on the step from it to `next`.
     pub fn new(model: &'a Model, now: Option<&'a [Value]>, next: Option<&'a [Value]>) -> Self {
         let known = |state: Option<&'a [Value]>| state.map_or(Variables::Absent, Variables::Known);
-        Eval { model, now: known(now), next: known(next), context: 1, speculative: false, watching: false }
+        Eval {
+            model,
+            now: known(now),
+            next: known(next),
+            context: 1,
+            speculative: false,
+            watching: false,
+            under_prime: false,
+        }
     }
 
     /// An evaluator over other states, which may share this one's frames.
@@ -117,7 +126,7 @@ impl<'a> Eval<'a> {
     /// The evaluator for what stands under a prime.
     #[inline]
     pub fn primed(&self) -> Eval<'a> {
-        self.over(self.next, Variables::Absent)
+        Eval { under_prime: true, ..self.over(self.next, Variables::Absent) }
     }
 
     /// An evaluator in another state, for which nothing evaluated by this one, or by any inside it, counts.

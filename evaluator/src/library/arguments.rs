@@ -40,7 +40,8 @@ pub(super) fn text(operator: &str, value: &Value) -> Result<String> {
     value.as_text().map(|text| String::from(&*text)).ok_or_else(|| wrong(operator, "a string", value))
 }
 
-pub(super) fn record<const N: usize>(names: &Names, fields: [(&str, Value); N]) -> Value {
+/// The record with these fields.
+pub fn record<const N: usize>(names: &Names, fields: [(&str, Value); N]) -> Value {
     Value::from_entries(fields.into_iter().map(|(name, value)| (names.string(name), value)).collect())
 }
 

@@ -99,6 +99,8 @@ pub trait Call {
     fn names(&self) -> &'static Names;
     /// What effects reach.
     fn host(&self) -> &dyn Host;
+    /// Whether the call stands under a prime.
+    fn is_primed(&self) -> bool;
 }
 
 impl Builtin {

@@ -21,9 +21,11 @@ mod sequences_ext;
 mod tlc;
 mod vector_clocks;
 
+pub use arguments::record;
 pub use builtin::{Builtin, Call, Effect, Role, Run};
 pub use host::{Dice, Host, Quiet, Registers};
 pub use integers::MAX_INTEGER_BITS;
+pub use json::to_json;
 pub use language::{CORE, FUNCTION_SET};
 pub use pretty::pretty;
 pub use sequences::MAX_LENGTH;

@@ -19,7 +19,7 @@ pub(super) static TLC: &[Builtin] = &[
     Builtin::general("PrintT", &[0], print_true).effect(Effect::Once),
     Builtin::general("Assert", &[0, 0], assert),
     Builtin::general("JavaTime", &[], java_time).effect(Effect::Once),
-    Builtin::general("TLCGet", &[0], |call| call.host().get(&call.value(0)?, call.names())).effect(Effect::Always),
+    Builtin::general("TLCGet", &[0], get).effect(Effect::Always),
     Builtin::general("TLCSet", &[0, 0], set).effect(Effect::Always),
     Builtin::binary(":>", |key, value| Ok(Value::from_entries(vec![(key.clone(), value.clone())]))).role(Role::MapsTo),
     Builtin::binary("@@", merge).role(Role::Merge),
@@ -79,6 +79,14 @@ fn assert(call: &dyn Call) -> Result<Value> {
 fn java_time(_: &dyn Call) -> Result<Value> {
     let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     Ok(Value::Int((seconds & 0x7FFF_FFFF) as i64))
+}
+
+fn get(call: &dyn Call) -> Result<Value> {
+    let key = call.value(0)?;
+    match call.host().get(&key, call.names())? {
+        Value::Int(level) if call.is_primed() && key.as_text().as_deref() == Some("level") => Ok(Value::Int(level + 1)),
+        value => Ok(value),
+    }
 }
 
 fn set(call: &dyn Call) -> Result<Value> {

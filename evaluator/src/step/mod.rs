@@ -56,7 +56,7 @@ impl Steps<'_> {
     pub fn initial(&self, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
         let init =
             self.model.spec.init.ok_or_else(|| Error::new("there is no initial predicate: name one with --init"))?;
-        self.search(init, None, demand, &demand.state, emit)
+        self.search(init, None, demand, &demand.state, false, emit)
     }
 
     /// The states after each step from `from` that meets a demand. `first` is where the behaviour began.
@@ -87,14 +87,13 @@ impl Steps<'_> {
                 return Ok(trouble);
             }
         }
-        let more = self.search(next, Some(from), demand, observed, emit)?;
+        let more = self.search(next, Some(from), demand, observed, false, emit)?;
         Ok(Trouble { failure: trouble.failure.or(more.failure), unlisted: trouble.unlisted.or(more.unlisted) })
     }
 
-    /// Every state that a formula allows, after `from` or at the start. Any failure to evaluate it is an error.
+    /// Every state that a formula allows, after `from` or at the start. The first failure to evaluate it ends the search.
     pub fn all(&self, formula: Expr, from: Option<&State>, emit: &mut Emit) -> Result<()> {
-        let trouble = self.search(formula, from, &Demand::default(), &[], emit)?;
-        trouble.failure.or(trouble.unlisted).map_or(Ok(()), Err)
+        self.search(formula, from, &Demand::default(), &[], true, emit).map(drop)
     }
 
     /// What an `updates` line says of each variable that it edits. None if an edit cannot apply.
@@ -125,6 +124,7 @@ impl Steps<'_> {
         from: Option<&State>,
         demand: &Demand,
         observed: &[Observation],
+        strict: bool,
         emit: &mut Emit,
     ) -> Result<Trouble> {
         let before = from.map_or(&[][..], |state| state);
@@ -136,7 +136,7 @@ impl Steps<'_> {
         };
         let goal = Goal::new(self.routes, demand, formula);
         let hints = Hints { routes: self.routes, observed, before, must_change: Cell::new(None) };
-        let progress = walk::Progress::default();
+        let progress = walk::Progress { strict, ..Default::default() };
         let walk = Walk {
             eval,
             draft: &draft,

@@ -49,6 +49,8 @@ pub(super) struct Progress {
     /// The operators that the current route has gone through.
     pub calls: RefCell<SmallVec<[DefId; 8]>>,
     pub trouble: RefCell<Trouble>,
+    /// A candidate that cannot be evaluated ends the search.
+    pub strict: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -79,7 +81,7 @@ macro_rules! attempt {
 impl Walk<'_> {
     #[cold]
     pub fn fail(&self, error: Error) -> Flow {
-        let Some(progress) = self.progress else { return Err(Halt::Error(error)) };
+        let Some(progress) = self.progress.filter(|progress| !progress.strict) else { return Err(Halt::Error(error)) };
         progress.trouble.replace(progress.trouble.take().with(error).map_err(Halt::Error)?);
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use self::read::Reader;
-use self::write::to_json;
+pub use self::write::to_json;
 use super::arguments::{function_len, sequence, wrong};
 use super::files::{read, unreadable, unwritable};
 use super::{Builtin, Call, Effect};

@@ -8,7 +8,8 @@ use crate::value::Value;
 /// How deeply a value can nest. It is the reader's limit too.
 const MAX_DEPTH: usize = 128;
 
-pub(super) fn to_json(value: &Value) -> Result<String> {
+/// The JSON text of a value, as `ToJson` gives it.
+pub fn to_json(value: &Value) -> Result<String> {
     let mut json = String::new();
     write(&mut json, value, 0)?;
     Ok(json)
