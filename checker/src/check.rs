@@ -53,7 +53,8 @@ fn duration(text: &str) -> Result<Duration, String> {
     }
 }
 
-fn size(text: &str) -> Result<u64, String> {
+/// Reads an amount of memory: megabytes, or a number with a unit.
+pub fn size(text: &str) -> Result<u64, String> {
     parse_size::Config::new().with_default_factor(1 << 20).parse_size(text).map_err(|error| error.to_string())
 }
 

@@ -7,3 +7,4 @@ pub mod log;
 pub mod outcome;
 pub mod report;
 mod search;
+pub mod tlc;

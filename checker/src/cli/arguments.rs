@@ -8,7 +8,7 @@ use clap::Parser;
 use tlatrace::outcome::Problem;
 use tlatrace::report::Format;
 
-use super::{Cli, ERROR, output, terminal, unreadable};
+use super::{Cli, ERROR, output, terminal, tlc, unreadable};
 
 /// The command and the files that its arguments came from; or, once help or an error is printed, the exit status.
 pub fn parse() -> Result<(Cli, Vec<PathBuf>), u8> {
@@ -43,6 +43,9 @@ fn expand(given: &[OsString]) -> Result<(Vec<OsString>, Vec<PathBuf>), Problem> 
             }
             None => arguments.push(argument.clone()),
         }
+    }
+    if arguments.get(1).is_some_and(|command| command == "tlc") {
+        arguments = tlc::respell(&arguments)?;
     }
     Ok((arguments, files))
 }

@@ -11,6 +11,7 @@ mod parse;
 mod progress;
 mod shard;
 mod terminal;
+mod tlc;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -38,6 +39,8 @@ struct Cli {
 enum Command {
     /// Check that each log is a behaviour of the spec
     Check(Box<check::Check>),
+    /// Run a model as TLC would, with TLC's flags and exit statuses
+    Tlc(Box<tlc::Tlc>),
     /// Check the syntax, names and levels of modules
     Parse(parse::Parse),
     /// Print the value of a constant expression
@@ -64,6 +67,7 @@ impl Command {
     fn run(self, argument_files: Vec<PathBuf>) -> Result<u8, Problem> {
         match self {
             Self::Check(check) => Ok(check.run(argument_files)),
+            Self::Tlc(tlc) => tlc.run(),
             Self::Parse(parse) => Ok(parse.run()),
             Self::Eval(eval) => eval.run(),
             Self::Merge(merge) => Ok(merge.run(argument_files)),

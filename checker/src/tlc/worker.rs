@@ -1,0 +1,203 @@
+//! Finding the successors of states and checking them, in TLC's order, since a spec can observe it.
+
+use std::mem;
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tlatrace_evaluator::error::Result;
+use tlatrace_evaluator::ir::Expr;
+use tlatrace_evaluator::limits;
+use tlatrace_evaluator::monitor::{Monitor, Violation};
+use tlatrace_evaluator::spec::Formula;
+use tlatrace_evaluator::state::State;
+
+use super::finding::{Checked, Finding, Status};
+use super::host::{self, Tally, in_successor};
+use super::queue::{Pending, Queue};
+use super::search::Search;
+use super::store::{Row, Values};
+use super::symmetry::Symmetry;
+use super::table::{Id, NONE};
+
+/// One thread of a search.
+pub struct Worker<'a> {
+    search: &'a Search<'a>,
+    tally: &'a Tally,
+    values: Values<'a>,
+    symmetry: Option<Symmetry<'a>>,
+    monitor: Monitor<'a>,
+    /// The state being expanded; before the initial states, none, at level 0.
+    current: Pending,
+    /// New states that the queue does not have yet.
+    found: Vec<Pending>,
+    /// The successors of the current state, if temporal properties need them.
+    successors: Vec<(Id, State)>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(search: &'a Search<'a>, index: usize) -> Self {
+        Worker {
+            search,
+            tally: &search.session.tallies[index].0,
+            values: Values::new(&search.session.store),
+            symmetry: search.group.map(Symmetry::new),
+            monitor: Monitor::new(search.steps),
+            current: Pending { state: NONE, level: 0 },
+            found: Vec::new(),
+            successors: Vec::new(),
+        }
+    }
+
+    /// Finds and checks the initial states.
+    pub fn start(mut self, init: Expr) -> Checked<Vec<Pending>> {
+        self.generate(init, None).map_err(|mut finding| {
+            // Here TLC tells no failure to evaluate from another.
+            if finding.error.is_some() {
+                finding.status = Status::Evaluation;
+            }
+            finding
+        })?;
+        Ok(self.found)
+    }
+
+    /// Expands states until there is none left, or the search is stopped.
+    pub fn run(mut self, next: Expr, queue: &Queue) -> Checked {
+        let mut batch = Vec::new();
+        while queue.exchange(&mut batch, &mut self.found) {
+            for &pending in &batch {
+                if self.search.session.stopped.load(Relaxed) {
+                    return Ok(());
+                }
+                self.expand(next, pending)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn expand(&mut self, next: Expr, pending: Pending) -> Checked {
+        let session = self.search.session;
+        self.tally.dequeued.count();
+        self.current = pending;
+        host::move_to(pending.level, pending.state);
+        let (row, _) = session.store.row(pending.state);
+        let state = self.values.state(&row);
+        let generated = self.tally.generated.get();
+        self.generate(next, Some((&state, &row)))?;
+        if session.check_deadlock && self.tally.generated.get() == generated {
+            return Err(Finding::new(Status::Deadlock, "Deadlock reached.").after(self.path(None)));
+        }
+        let Some(graph) = self.search.graph else { return Ok(()) };
+        graph.add_steps(pending.state, &state, mem::take(&mut self.successors))
+    }
+
+    fn generate(&mut self, formula: Expr, from: Option<(&State, &Row)>) -> Checked {
+        let (steps, mut checked) = (self.search.steps, Ok(()));
+        let listed = steps.all(formula, from.map(|(state, _)| state), &mut |state, _| {
+            checked = self.arrive(from, &state).map_err(|finding| self.blame(finding, Some(&state)));
+            if checked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        let what = if from.is_some() { "the next-state action" } else { "the initial predicate" };
+        checked?;
+        listed.map_err(|error| self.blame(Finding::failure(Status::Evaluation, what, error), None))
+    }
+
+    /// A state outside the constraints is checked too, each time that it is reached, but is neither counted nor expanded.
+    fn arrive(&mut self, from: Option<(&State, &Row)>, state: &State) -> Checked {
+        limits::poll()?;
+        self.tally.generated.count();
+        let before = from.map(|(state, _)| state);
+        if before.is_none() {
+            self.tally.initial.count();
+        }
+        let stored = if self.is_in_model(before, state)? { Some(self.store(from, state)?) } else { None };
+        let unseen = stored.is_none_or(|(_, new)| new);
+        if before.is_none() {
+            self.enqueue(stored);
+            if let (Some(graph), Some((id, true))) = (self.search.graph, stored) {
+                graph.add_initial(id, state)?;
+            }
+        }
+        if unseen {
+            let violation = in_successor(state, || self.monitor.check_state(state))?;
+            self.judge(violation, state)?;
+        }
+        if before.is_some() {
+            self.judge(self.monitor.check_arrival(before, state)?, state)?;
+            self.enqueue(stored);
+            if let (Some(_), Some((id, _))) = (self.search.graph, stored) {
+                self.successors.push((id, state.clone()));
+            }
+        } else if unseen {
+            self.judge(in_successor(state, || self.monitor.check_arrival(None, state))?, state)?;
+        }
+        Ok(())
+    }
+
+    fn is_in_model(&self, before: Option<&State>, state: &State) -> Checked<bool> {
+        let model = self.search.steps.model;
+        let all_hold = |constraints: &[Formula], now: &State, next| -> Checked<bool> {
+            for Formula { name, expr } in constraints {
+                let failed = |error| Finding::failure(Status::Evaluation, &format!("constraint {name}"), error);
+                if !model.holds_in(expr, now, next).map_err(failed)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        let constraints = &model.spec.constraints;
+        if !constraints.is_empty() && !in_successor(state, || all_hold(constraints, state, None))? {
+            return Ok(false);
+        }
+        before.map_or(Ok(true), |before| all_hold(&model.spec.action_constraints, before, Some(state)))
+    }
+
+    /// The number of a state, and whether it is new.
+    fn store(&mut self, from: Option<(&State, &Row)>, state: &State) -> Result<(Id, bool)> {
+        let model = self.search.steps.model;
+        let row = self.values.row(state, from)?;
+        let least = self.symmetry.as_mut().map(|symmetry| symmetry.least(state, &row));
+        let key = match (model.spec.view, &least) {
+            (Some(view), least) => {
+                let seen = in_successor(state, || model.value_in(view, least.as_ref().unwrap_or(state), None))?;
+                Some(Row::from_slice(&[self.values.id(&seen)?]))
+            }
+            (None, Some(least)) => Some(self.values.row(least, Some((state, &row)))?),
+            (None, None) => None,
+        };
+        let (id, new) = self.search.session.store.add(key.as_ref().unwrap_or(&row), &row, self.current.state)?;
+        if new {
+            self.tally.distinct.count();
+            self.tally.depth.raise(u64::from(self.current.level) + 1);
+        }
+        Ok((id, new))
+    }
+
+    fn enqueue(&mut self, stored: Option<(Id, bool)>) {
+        if let Some((state, true)) = stored {
+            self.tally.enqueued.count();
+            self.found.push(Pending { state, level: self.current.level + 1 });
+        }
+    }
+
+    #[inline]
+    fn judge(&self, violation: Option<Violation>, state: &State) -> Checked {
+        let Some(violation) = violation else { return Ok(()) };
+        let finding = Finding::violation(violation, self.current.level == 0);
+        if !(self.search.options.keep_going && finding.is_violation()) {
+            return Err(finding);
+        }
+        self.search.note(self.blame(finding, Some(state)));
+        Ok(())
+    }
+
+    /// Adds the behaviour so far to a finding, unless that is about the size of the whole search.
+    fn blame(&self, finding: Box<Finding>, last: Option<&State>) -> Box<Finding> {
+        if finding.is_violation() || finding.error.is_some() { finding.after(self.path(last)) } else { finding }
+    }
+
+    fn path(&self, last: Option<&State>) -> Vec<State> {
+        let mut states = self.search.session.store.path(self.current.state);
+        states.extend(last.cloned());
+        states
+    }
+}
