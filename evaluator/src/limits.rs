@@ -138,8 +138,67 @@ pub fn limit_work(until: u64) {
     });
 }
 
-/// Runs one level of a recursion whose depth the input decides, on a new piece of stack if this one is running out.
+/// Runs `work`, or gives it up once it has polled more than `polls` times.
 #[inline]
+pub fn within_work<T>(polls: u64, work: impl FnOnce() -> Result<T>) -> Option<Result<T>> {
+    let (outer, until) = METER.with(|meter| (meter.max_polls.get(), meter.polls().saturating_add(polls)));
+
+    let due = METER.with(|meter| meter.polls_at_check.get());
+    limit_work(until.min(outer));
+    let result = work();
+    METER.with(|meter| {
+        meter.max_polls.set(outer);
+        let exceeded = meter.polls() > until;
+        meter.check_after(due.saturating_sub(meter.polls()));
+        (!exceeded).then_some(result)
+    })
+}
+
+/// How much stack is kept in hand, and how much is added when that is all there is.
+const STACK_RESERVE: usize = 128 << 10;
+const STACK_STEP: usize = 4 << 20;
+
+thread_local! {
+    /// Stack addresses that are known to have the reserve below them: the lowest, and how many there are.
+    static ROOMY_STACK: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    std::ptr::from_ref(&marker).addr()
+}
+
+/// Whether a recursion must go through [`with_stack`] before it goes deeper. It is far quicker than asking `stacker`.
+#[inline(always)]
+pub fn stack_is_low() -> bool {
+    let (lowest, count) = ROOMY_STACK.get();
+    stack_address().wrapping_sub(lowest) >= count
+}
+
+/// Runs one level of a recursion whose depth the input decides, on a new piece of stack if this one is running out.
+#[inline(always)]
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(96 * 1024, 2 * 1024 * 1024, level)
+    if stack_is_low() { with_more_stack(level) } else { level() }
+}
+
+/// Runs `level` where [`stack_is_low`] is false.
+#[cold]
+#[inline(never)]
+pub fn with_more_stack<T>(level: impl FnOnce() -> T) -> T {
+    fn measure() {
+        let (here, left) = (stack_address(), stacker::remaining_stack().unwrap_or(STACK_STEP));
+        // The span reaches a little above this frame, so that it covers the caller's next one whatever its layout.
+        ROOMY_STACK.set((here - left.min(here) + STACK_RESERVE, left.saturating_sub(STACK_RESERVE / 2)));
+    }
+    if stacker::remaining_stack().is_some_and(|left| left > 2 * STACK_RESERVE) {
+        measure();
+        return level();
+    }
+    let result = stacker::grow(STACK_STEP, || {
+        measure();
+        level()
+    });
+    ROOMY_STACK.set((0, 0));
+    result
 }

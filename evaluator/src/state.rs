@@ -58,7 +58,11 @@ pub(crate) struct Draft<'a> {
 impl<'a> Draft<'a> {
     #[inline]
     pub fn new(variables: usize, before: &'a [Value]) -> Self {
-        Draft { before, slots: (0..variables).map(|_| RefCell::new(Slot::Open)).collect() }
+        let slots = match variables {
+            ..=8 => SmallVec::from_buf_and_len([const { RefCell::new(Slot::Open) }; 8], variables),
+            _ => SmallVec::from_vec((0..variables).map(|_| RefCell::new(Slot::Open)).collect()),
+        };
+        Draft { before, slots }
     }
 
     #[inline]

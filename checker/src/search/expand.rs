@@ -127,12 +127,25 @@ impl Search<'_> {
         find: impl FnOnce(&Position, &mut Emit) -> Result<Trouble>,
     ) -> Result<()> {
         let from = expansion.from.clone();
-        let mut reached = Ok(());
-        let trouble = find(&from, &mut |state: State, calls: &[DefId]| {
+        let (mut reached, mut stutter) = (Ok(()), None);
+        let mut reach = |state: State, calls: &[DefId]| {
             let first = from.first.clone().or_else(|| self.options.remember_first.then(|| state.clone()));
             reached = self.reach(expansion, Position { state, first, cut: cut.clone(), repeating }, arrival, calls);
             if reached.is_ok() && expansion.room > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let mut flow = ControlFlow::Continue(());
+        // A program seldom logs a step that does nothing, so that reading of an event is tried last.
+        let trouble = find(&from, &mut |state, calls| {
+            if state == from.state {
+                stutter.get_or_insert_with(|| calls.to_vec());
+            } else {
+                flow = reach(state, calls);
+            }
+            flow
         })?;
+        if let Some(calls) = stutter.filter(|_| flow.is_continue()) {
+            let _ = reach(from.state.clone(), &calls);
+        }
         if let Some(failure) = trouble.failure {
             self.window[expansion.layer].failure.get_or_insert(failure);
         }

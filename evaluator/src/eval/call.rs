@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use super::env::ANY_CONTEXT;
 use super::{Env, Eval, Source, Spare, deeper};
 use crate::error::{Error, Result};
-use crate::ir::{DefId, Definition, Expr, Kind, Level, Locals};
+use crate::ir::{DefId, Definition, Expr, Kind, Level, LocalId, Locals};
 use crate::library::{Builtin, Call, Effect, Host, Role, Run};
+use crate::limits::with_stack;
 use crate::value::{Names, Value};
 
-type Slots = SmallVec<[OnceCell<Value>; 4]>;
+const NO_LOCALS: Locals = Locals { first: LocalId(0), count: 0 };
 
 impl Eval<'_> {
     /// Whether `unfold` can look into this expression.
@@ -28,7 +29,7 @@ impl Eval<'_> {
     /// it makes stay right while variables are assigned and unassigned.
     #[inline]
     pub fn unfold<R>(&self, expr: Expr, env: &Env, visit: impl FnOnce(Expr, &Env) -> R) -> Result<R> {
-        self.enter(expr, env, true, visit).map_err(|error| error.at(expr.span))
+        with_stack(|| self.enter(expr, env, true, visit)).map_err(|error| error.at(expr.span))
     }
 
     /// Evaluates the expression inside a call or a `LET`, or the arm that an `IF` or a `CASE` takes.
@@ -74,55 +75,62 @@ impl Eval<'_> {
 
     #[inline]
     fn enter<R>(&self, expr: Expr, env: &Env, lasting: bool, visit: impl FnOnce(Expr, &Env) -> R) -> Result<R> {
-        let mut slots = Slots::new();
-        let (body, frame) = match &expr.kind {
+        let (body, locals, exprs, scope, parent) = match &expr.kind {
             Kind::Call(_, args) | Kind::CallLocal(_, args) => {
                 let (definition, home) = Self::callee(expr, env).ok_or_else(no_operator)?;
                 let definition = self.model.spec.definition(definition);
-                let outer = enclosing(definition, home);
-                (definition.body, self.lazy_frame(definition.parameters, args, Some(env), outer, &mut slots))
+                (definition.body, definition.parameters, &args[..], Some(env), enclosing(definition, home))
             }
-            Kind::Let(locals, values, body) => (*body, self.lazy_frame(*locals, values, None, env, &mut slots)),
+            Kind::Let(locals, values, body) => (*body, *locals, &values[..], None, env),
             Kind::Local(local) => {
                 let (body, scope) = env.alias(*local).ok_or_else(|| self.unknown(*local))?;
-                (body, *scope)
+                (body, NO_LOCALS, &[][..], None, scope)
             }
-            _ => (expr, *env),
+            _ => (expr, NO_LOCALS, &[][..], None, env),
         };
-        let frame = Env { lasting: lasting || frame.lasting, ..frame };
-        deeper(|| visit(body, &frame))
+        let (two, five, more);
+        let slots: &[OnceCell<Value>] = match exprs.len() {
+            0 => &[],
+            count @ 1..=2 => {
+                two = [const { OnceCell::new() }; 2];
+                &two[..count]
+            }
+            count @ 3..=5 => {
+                five = [const { OnceCell::new() }; 5];
+                &five[..count]
+            }
+            count => {
+                more = vec![OnceCell::new(); count];
+                &more
+            }
+        };
+        let level = self.fill(slots, exprs, scope, parent);
+        let frame = Env {
+            values: slots,
+            context: if level == Level::Constant { ANY_CONTEXT } else { self.context },
+            level: level.max(parent.level),
+            lasting,
+            ..parent.with_source(locals, Source::Lazy { exprs, scope })
+        };
+        deeper(|| visit(body, if slots.is_empty() { parent } else { &frame }))
     }
 
-    /// A frame of expressions to be evaluated in `scope` on first use. Values that are at hand go in at once.
-    #[inline]
-    fn lazy_frame<'e>(
-        &self,
-        locals: Locals,
-        exprs: &'static [Expr],
-        scope: Option<&'e Env<'e>>,
-        parent: &'e Env<'e>,
-        slots: &'e mut Slots,
-    ) -> Env<'e> {
+    /// Puts in the arguments that are at hand. The rest are evaluated on first use: this returns their highest level.
+    #[inline(always)]
+    fn fill(&self, slots: &[OnceCell<Value>], exprs: &[Expr], scope: Option<&Env>, parent: &Env) -> Level {
         let mut level = Level::Constant;
-        for expr in exprs {
-            let mut at_hand = OnceCell::new();
+        for (slot, expr) in slots.iter().zip(exprs) {
             if let (Kind::Local(local), Some(scope)) = (&expr.kind, scope)
                 && let Some((frame, index)) = scope.find(*local)
                 && frame.context == ANY_CONTEXT
                 && let Some(value) = self.held(frame, index)
             {
-                at_hand = OnceCell::from(value.clone());
+                let _ = slot.set(value.clone());
             } else {
                 level = level.max(expr.level).max(scope.unwrap_or(parent).level);
             }
-            slots.push(at_hand);
         }
-        Env {
-            values: slots,
-            context: if level == Level::Constant { ANY_CONTEXT } else { self.context },
-            level: level.max(parent.level),
-            ..parent.with_source(locals, Source::Lazy { exprs, scope })
-        }
+        level
     }
 
     /// Runs `visit` on the body of a definition named in `home`, with parameters that have no value.
@@ -140,24 +148,31 @@ impl Eval<'_> {
     /// Calls a definition named in `home` with these values.
     pub fn call(&self, definition: DefId, home: &Env, arguments: &[Value]) -> Result<Value> {
         let definition = self.model.spec.definition(definition);
-        let slots: Slots = arguments.iter().cloned().map(OnceCell::from).collect();
+        let slots: SmallVec<[_; 4]> = arguments.iter().cloned().map(OnceCell::from).collect();
         let frame = enclosing(definition, home).with_values(definition.parameters.first, &slots);
         deeper(|| self.value(definition.body, &frame))?
     }
 
+    #[inline(always)]
+    fn operand<'v>(&'v self, builtin: &Builtin, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
+        match self.lazy_view(expr, env, spare)? {
+            lazy @ Value::Lazy(_) if !builtin.lazy => lazy.settled_view().map_err(|error| error.at(expr.span)),
+            value => Ok(value),
+        }
+    }
+
+    #[inline(never)]
     pub(super) fn builtin(&self, builtin: &Builtin, args: &'static [Expr], env: &Env) -> Result<Value> {
         if self.speculative && !matches!(builtin.effect, Effect::Pure) {
             return Err(Error::new("an operator with an effect cannot be evaluated ahead of time"));
         }
         let (left_spare, right_spare) = (Spare::default(), Spare::default());
-        let operand = |index: usize, spare| match builtin.lazy {
-            true => self.lazy_view(args[index], env, spare),
-            false => self.view(args[index], env, spare),
-        };
+
         match builtin.run {
-            Run::Unary(run) => run(operand(0, &left_spare)?),
+            Run::Unary(run) => run(self.operand(builtin, args[0], env, &left_spare)?),
             Run::Binary(run) => {
-                let (left, right) = (operand(0, &left_spare)?, operand(1, &right_spare)?);
+                let left = self.operand(builtin, args[0], env, &left_spare)?;
+                let right = self.operand(builtin, args[1], env, &right_spare)?;
                 let small = match (&builtin.role, left, right) {
                     (Role::Plus, Value::Int(left), Value::Int(right)) => left.checked_add(*right),
                     (Role::Minus, Value::Int(left), Value::Int(right)) => left.checked_sub(*right),

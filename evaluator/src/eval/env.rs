@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::{Eval, PROVISIONAL_READS, Spare, Watch};
 use crate::error::{Error, Result};
 use crate::ir::{Expr, Kind, Level, LocalId, Locals};
-use crate::limits::with_stack;
+
 use crate::value::Value;
 
 /// The context of a frame whose values are the same under a prime.
@@ -116,7 +116,7 @@ impl Eval<'_> {
     #[inline]
     pub fn local_view<'v>(&self, local: LocalId, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
         match self.local(local, env, spare)? {
-            lazy @ Value::Lazy(_) => Ok(spare.keep(lazy.clone().settled()?)),
+            lazy @ Value::Lazy(_) => lazy.settled_view(),
             value => Ok(value),
         }
     }
@@ -147,7 +147,7 @@ impl Eval<'_> {
                 let reads = PROVISIONAL_READS.get();
                 let evaluate = || self.lazy_value(exprs[index], scope.unwrap_or(frame));
                 // Arguments are as deep as the calls that passed them, but a LET name can be defined by itself.
-                let value = if scope.is_some() { with_stack(evaluate) } else { super::deeper(evaluate)? }?;
+                let value = if scope.is_some() { evaluate() } else { super::deeper(evaluate)? }?;
                 if self.owns(frame) && !(frame.lasting && PROVISIONAL_READS.get() != reads) {
                     Ok(frame.values[index].get_or_init(|| value))
                 } else {

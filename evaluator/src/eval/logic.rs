@@ -4,39 +4,60 @@ use super::{Env, Eval, Source, Spare, Variables};
 use crate::error::{Error, Result};
 use crate::ir::{Expr, Kind};
 use crate::library::{Builtin, Role, Run};
-use crate::limits::with_stack;
+use crate::limits::{stack_is_low, with_more_stack};
 use crate::step;
 use crate::value::Value;
 
 impl Eval<'_> {
     /// Whether a formula is true.
-    #[inline]
     pub fn truth(&self, expr: Expr, env: &Env) -> Result<bool> {
         match &expr.kind {
             Kind::Equal(left, right) => self.equal(left, right, env),
             Kind::Builtin(builtin, args) if is_order(builtin) => self.ordered(builtin, args[0], args[1], env),
             Kind::In(member, set) => self.is_in(member, set, env),
-            _ => with_stack(|| self.compound(expr, env)),
+            Kind::And(parts) => self.junction(parts, false, env),
+            Kind::Or(parts) => self.junction(parts, true, env),
+            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(..) | Kind::Case(..) => {
+                self.truth_inside(expr, env)
+            }
+            _ => match self.peek(expr, env) {
+                Some(value) => value.as_bool(),
+                None => self.compound(expr, env),
+            },
         }
         .map_err(|error| error.at(expr.span))
     }
 
+    /// A conjunction or a disjunction: `decisive` is the value of a part that ends it.
+    #[inline(never)]
+    fn junction(&self, parts: &[Expr], decisive: bool, env: &Env) -> Result<bool> {
+        if stack_is_low() {
+            return with_more_stack(|| self.junction(parts, decisive, env));
+        }
+        for part in parts {
+            if self.truth(part, env)? == decisive {
+                return Ok(decisive);
+            }
+        }
+        Ok(!decisive)
+    }
+
+    #[inline(never)]
+    fn truth_inside(&self, expr: Expr, env: &Env) -> Result<bool> {
+        if stack_is_low() {
+            return with_more_stack(|| self.truth_inside(expr, env));
+        }
+        self.inside(expr, env, |body, env| self.truth(body, env))
+    }
+
+    #[inline(never)]
     fn compound(&self, expr: Expr, env: &Env) -> Result<bool> {
+        if stack_is_low() {
+            return with_more_stack(|| self.compound(expr, env));
+        }
         Ok(match &expr.kind {
             Kind::Not(inner) => !self.truth(inner, env)?,
-            Kind::And(parts) | Kind::Or(parts) => {
-                let decisive = matches!(expr.kind, Kind::Or(_));
-                for part in parts {
-                    if self.truth(part, env)? == decisive {
-                        return Ok(decisive);
-                    }
-                }
-                !decisive
-            }
             Kind::Implies(condition, consequence) => !self.truth(condition, env)? || self.truth(consequence, env)?,
-            Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(..) | Kind::Case(..) => {
-                self.inside(expr, env, |body, env| self.truth(body, env))?
-            }
             Kind::SubsetEq(part, whole) => self.lazy_view(part, env, &Spare::default())?.is_subset(self.lazy_view(
                 whole,
                 env,
@@ -60,10 +81,11 @@ impl Eval<'_> {
             Kind::Compose(first, second) => step::any_successor(self, first, env, &|middle| {
                 self.over(Variables::Known(middle), self.next).truth(second, env)
             })?,
-            _ => self.lazy_view(expr, env, &Spare::default())?.as_bool()?,
+            _ => self.compute_view(expr, env, &Spare::default())?.as_bool()?,
         })
     }
 
+    #[inline(never)]
     fn equal(&self, left: Expr, right: Expr, env: &Env) -> Result<bool> {
         if let Some((left, right)) = self.watched_pair(left, right, env, |other, _| [other, other.saturating_add(1)])? {
             return Ok(left == right);
@@ -71,6 +93,7 @@ impl Eval<'_> {
         self.view(left, env, &Spare::default())?.equals(self.view(right, env, &Spare::default())?)
     }
 
+    #[inline(never)]
     fn ordered(&self, builtin: &Builtin, left: Expr, right: Expr, env: &Env) -> Result<bool> {
         let holds = |left: i64, right: i64| match builtin.role {
             Role::Less => left < right,
@@ -105,7 +128,8 @@ impl Eval<'_> {
             return Ok(None);
         }
         for (watched, other, on_left) in [(left, right, true), (right, left, false)] {
-            if let Some(Source::Watched(watch)) = env.source_of(watched)
+            if matches!(watched.kind, Kind::Local(_))
+                && let Some(Source::Watched(watch)) = env.source_of(watched)
                 && watch.may_jump()
                 && let &Value::Int(other) = self.lazy_view(other, env, &Spare::default())?
                 && let Some(value) = watch.compared(edges(other, on_left))
@@ -116,6 +140,7 @@ impl Eval<'_> {
         Ok(None)
     }
 
+    #[inline(never)]
     fn is_in(&self, member: Expr, set: Expr, env: &Env) -> Result<bool> {
         if self.watching
             && let Some(Source::Watched(watch)) = env.source_of(member)
@@ -131,6 +156,11 @@ impl Eval<'_> {
 
     /// Whether a set has this member, building as little of the set as it can.
     pub(crate) fn contains(&self, set: Expr, member: &Value, env: &Env) -> Result<bool> {
+        if let Some(set) = self.peek(set, env) {
+            return set.contains(member);
+        } else if stack_is_low() {
+            return with_more_stack(|| self.contains(set, member, env));
+        }
         match &set.kind {
             Kind::Filter(binder, test) if let Some(base) = binder.set => Ok(self.contains(base, member, env)?
                 && Self::bind(binder, member.clone(), env, |env| self.truth(test, env))??),
@@ -138,7 +168,7 @@ impl Eval<'_> {
             Kind::Builtin(Builtin { role: Role::Difference, .. }, args) => {
                 let (base, removed) = (args[0], args[1]);
                 // What is removed need not be comparable with the member.
-                Ok(with_stack(|| self.contains(base, member, env))?
+                Ok(self.contains(base, member, env)?
                     && match self.lazy_view(removed, env, &Spare::default())? {
                         Value::Set(removed) => !removed.has(member),
                         removed => !removed.contains(member)?,

@@ -20,7 +20,7 @@ pub(crate) use watch::Watch;
 
 use crate::error::{Error, Result};
 use crate::ir::{ConstId, Expr, Kind, VarId};
-use crate::limits::{self, with_stack};
+use crate::limits::{self, stack_is_low, with_more_stack};
 use crate::model::Model;
 use crate::state::Draft;
 use crate::value::Value;
@@ -39,7 +39,7 @@ fn note_provisional_read() {
     PROVISIONAL_READS.set(PROVISIONAL_READS.get() + 1);
 }
 
-/// Runs one more level of a recursion whose depth the spec decides.
+/// Counts one more level of a recursion whose depth the spec decides. It is for `work` to mind the stack.
 #[inline(always)]
 pub(crate) fn deeper<R>(work: impl FnOnce() -> R) -> Result<R> {
     let depth = DEPTH.get();
@@ -48,7 +48,7 @@ pub(crate) fn deeper<R>(work: impl FnOnce() -> R) -> Result<R> {
     }
     limits::poll()?;
     DEPTH.set(depth + 1);
-    let result = with_stack(work);
+    let result = work();
     DEPTH.set(depth);
     Ok(result)
 }
@@ -81,21 +81,15 @@ pub struct Eval<'a> {
     under_prime: bool,
 }
 
-/// Owns the values that a borrowed result points into.
+/// Owns the value that a borrowed result points into, if it had to be computed. It serves one result.
 #[derive(Default)]
-pub struct Spare {
-    value: OnceCell<Value>,
-    more: OnceCell<Box<Spare>>,
-}
+pub struct Spare(OnceCell<Value>);
 
 impl Spare {
     #[inline]
     fn keep(&self, value: Value) -> &Value {
-        let mut spare = self;
-        while spare.value.get().is_some() {
-            spare = spare.more.get_or_init(Box::default);
-        }
-        spare.value.get_or_init(|| value)
+        assert!(self.0.get().is_none(), "a spare serves one result");
+        self.0.get_or_init(|| value)
     }
 }
 
@@ -151,14 +145,9 @@ impl<'a> Eval<'a> {
     /// The value of an expression, which may be a set or function that has not been listed.
     #[inline]
     pub(crate) fn lazy_value(&self, expr: Expr, env: &Env) -> Result<Value> {
-        match &expr.kind {
-            Kind::Literal(_)
-            | Kind::Constant(_)
-            | Kind::Variable(_)
-            | Kind::Local(_)
-            | Kind::Once(..)
-            | Kind::Apply(..) => self.lazy_view(expr, env, &Spare::default()).cloned(),
-            _ => self.compute(expr, env),
+        match self.peek(expr, env) {
+            Some(value) => Ok(value.clone()),
+            None => self.compute(expr, env),
         }
     }
 
@@ -166,47 +155,63 @@ impl<'a> Eval<'a> {
     #[inline(always)]
     pub(crate) fn view<'v>(&'v self, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
         match self.lazy_view(expr, env, spare)? {
-            lazy @ Value::Lazy(_) => Self::settle(lazy, expr, spare),
+            lazy @ Value::Lazy(_) => lazy.settled_view().map_err(|error| error.at(expr.span)),
             value => Ok(value),
         }
-    }
-
-    #[inline(never)]
-    fn settle<'v>(lazy: &Value, expr: Expr, spare: &'v Spare) -> Result<&'v Value> {
-        Ok(spare.keep(lazy.clone().settled().map_err(|error| error.at(expr.span))?))
     }
 
     /// Like `lazy_value`, but it borrows.
     #[inline(always)]
     pub(crate) fn lazy_view<'v>(&'v self, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
-        match (&expr.kind, self.now) {
-            (Kind::Literal(value), _) => Ok(value),
-            (Kind::Local(local), _) => self.local(*local, env, spare),
-            (Kind::Variable(variable), Variables::Known(state)) => Ok(&state[variable.0 as usize]),
-            (Kind::Apply(function, key), _) => self.apply(expr, function, key, env, spare),
-            _ => self.view_other(expr, env, spare),
+        match self.peek(expr, env) {
+            Some(value) => Ok(value),
+            None => self.compute_view(expr, env, spare),
+        }
+    }
+
+    /// The value of an expression, if it is there to be had with no computing.
+    #[inline(always)]
+    fn peek<'v>(&'v self, expr: Expr, env: &'v Env) -> Option<&'v Value> {
+        match &expr.kind {
+            Kind::Apply(function, key) => self.peek_apply(function, key, env),
+            _ => self.peek_name(expr, env),
+        }
+    }
+
+    #[inline(always)]
+    fn peek_name<'v>(&'v self, expr: Expr, env: &'v Env) -> Option<&'v Value> {
+        match &expr.kind {
+            Kind::Literal(value) => Some(value),
+            Kind::Local(local) => env.find(*local).and_then(|(frame, index)| self.held(frame, index)),
+            Kind::Variable(variable) => match self.now {
+                Variables::Known(state) => state.get(variable.0 as usize),
+                _ => None,
+            },
+            Kind::Constant(constant) => self.model.constants.get(constant.0 as usize)?.get(),
+            Kind::Once(slot, _) => self.model.once.get(*slot as usize)?.get(),
+            _ => None,
         }
     }
 
     #[inline(never)]
-    fn view_other<'v>(&'v self, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
+    fn peek_apply<'v>(&'v self, function: Expr, key: Expr, env: &'v Env) -> Option<&'v Value> {
+        if stack_is_low() {
+            return None;
+        }
+        self.peek(function, env)?.get(self.peek(key, env).filter(|key| !matches!(key, Value::Lazy(_)))?)
+    }
+
+    #[inline(never)]
+    fn compute_view<'v>(&'v self, expr: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
         match &expr.kind {
-            Kind::Constant(constant) => self.constant(*constant),
-            Kind::Once(slot, inner) => self.once(&self.model.once[*slot as usize], inner),
-            Kind::Variable(variable) => Ok(spare.keep(self.variable(*variable).map_err(|error| error.at(expr.span))?)),
+            Kind::Local(local) => self.local(*local, env, spare),
             _ => Ok(spare.keep(self.compute(expr, env)?)),
         }
     }
 
     #[inline(never)]
-    fn apply<'v>(&'v self, expr: Expr, function: Expr, key: Expr, env: &'v Env, spare: &'v Spare) -> Result<&'v Value> {
-        let function = self.lazy_view(function, env, spare)?;
-        let key_spare = Spare::default();
-        let key = self.view(key, env, &key_spare)?;
-        match function.get(key) {
-            Some(value) => Ok(value),
-            None => Ok(spare.keep(function.apply(key).map_err(|error| error.at(expr.span))?)),
-        }
+    fn apply(&self, function: Expr, key: Expr, env: &Env) -> Result<Value> {
+        self.lazy_view(function, env, &Spare::default())?.apply(self.view(key, env, &Spare::default())?)
     }
 
     #[inline]
@@ -250,9 +255,18 @@ impl<'a> Eval<'a> {
         }
     }
 
-    /// Evaluates the kinds of node that make a new value.
+    /// Evaluates an expression that `peek` has no value for.
     fn compute(&self, expr: Expr, env: &Env) -> Result<Value> {
-        with_stack(|| match &expr.kind {
+        if stack_is_low() {
+            return with_more_stack(|| self.compute(expr, env));
+        }
+        match &expr.kind {
+            Kind::Literal(value) => Ok(value.clone()),
+            Kind::Constant(constant) => self.constant(*constant).cloned(),
+            Kind::Once(slot, inner) => self.once(&self.model.once[*slot as usize], inner).cloned(),
+            Kind::Variable(variable) => self.variable(*variable),
+            Kind::Local(local) => self.local(*local, env, &Spare::default()).cloned(),
+            Kind::Apply(function, key) => self.apply(function, key, env),
             Kind::Builtin(builtin, args) => self.builtin(builtin, args, env),
             Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(..) | Kind::Case(..) => {
                 self.inside(expr, env, |body, env| self.lazy_value(body, env))
@@ -273,12 +287,7 @@ impl<'a> Eval<'a> {
             Kind::Always(_) | Kind::Eventually(_) | Kind::LeadsTo(..) | Kind::Fair { .. } => {
                 Err(Error::new("a temporal formula has no value in a state or on a step"))
             }
-            Kind::Literal(_)
-            | Kind::Constant(_)
-            | Kind::Variable(_)
-            | Kind::Local(_)
-            | Kind::Once(..)
-            | Kind::Apply(..) => self.lazy_value(expr, env),
+
             Kind::Not(_)
             | Kind::And(_)
             | Kind::Or(_)
@@ -294,7 +303,7 @@ impl<'a> Eval<'a> {
             | Kind::Compose(..)
             | Kind::StepOrStutter(..)
             | Kind::RealStep(..) => self.truth(expr, env).map(Value::from),
-        })
+        }
         .map_err(|error| error.at(expr.span))
     }
 }

@@ -32,15 +32,9 @@ pub(super) struct Changes {
     keys: Vec<Value>,
     /// By variable: its part of `changes`.
     variables: Vec<Range<usize>>,
-    /// A bit for each variable that changed; see `variable_bit`.
-    pub mask: u64,
+    /// The classes of reads that may have changed; see `Classes`.
+    pub classes: u64,
     path: Vec<Value>,
-}
-
-/// Variables past the 64th share bits, which only makes a shortcut rarer.
-#[inline]
-pub(super) fn variable_bit(variable: VarId) -> u64 {
-    1 << (variable.0 % 64)
 }
 
 impl Changes {
@@ -48,17 +42,21 @@ impl Changes {
         self.changes.clear();
         self.keys.clear();
         self.variables.clear();
-        self.mask = 0;
-        for (variable, (old, new)) in (0..).map(VarId).zip(old.iter().zip(new)) {
+
+        for (old, new) in old.iter().zip(new) {
             let start = self.changes.len();
             if !old.is(new) {
                 self.differ(old, new);
             }
-            if self.changes.len() > start {
-                self.mask |= variable_bit(variable);
-            }
+
             self.variables.push(start..self.changes.len());
         }
+    }
+
+    /// The variables that changed.
+    #[inline]
+    pub fn variables(&self) -> impl Iterator<Item = VarId> {
+        (0..).map(VarId).zip(&self.variables).filter(|(_, changes)| !changes.is_empty()).map(|(variable, _)| variable)
     }
 
     /// The changes to one variable.
@@ -90,6 +88,7 @@ impl Changes {
             (Value::Seq(_), Value::Seq(_)) | (Value::Map(_), Value::Map(_)) => {
                 changed_entries(old, new, |key, before, after| match before.zip(after) {
                     _ if full(self) => {}
+                    Some((before, _)) if before.is_inline() => self.note(Some(key), How::Replaced),
                     Some((before, after)) => {
                         self.path.push(key.clone());
                         self.differ(before, after);
@@ -111,7 +110,10 @@ impl Changes {
     #[inline]
     fn note(&mut self, last: Option<&Value>, how: How) {
         let start = self.keys.len();
-        self.keys.extend(self.path.iter().chain(last).cloned());
+        self.keys.extend_from_slice(&self.path);
+        if let Some(last) = last {
+            self.keys.push(last.clone());
+        }
         self.changes.push((start..self.keys.len(), how));
     }
 }

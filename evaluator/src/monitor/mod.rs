@@ -16,6 +16,7 @@ use std::cell::RefCell;
 use changes::Changes;
 use plan::Plan;
 use proof::{Proof, Prover};
+use reads::Classes;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval};
@@ -24,6 +25,9 @@ use crate::spec::Part;
 use crate::state::State;
 use crate::step::Steps;
 use crate::value::Value;
+
+/// A quantifier that takes no more calls and members than this is quicker to evaluate whole than to keep track of.
+const SMALL: u64 = 100;
 
 /// An invariant or a safety property that was not kept.
 #[derive(Clone, Debug)]
@@ -52,6 +56,8 @@ pub struct Monitor<'a> {
     steps: Steps<'a>,
     invariants: Vec<Watched>,
     last: Option<State>,
+    classes: Classes,
+    small: u64,
     changes: Changes,
     bound: RefCell<Vec<Value>>,
 }
@@ -60,6 +66,7 @@ impl<'a> Monitor<'a> {
     pub fn new(steps: Steps<'a>) -> Self {
         let spec = steps.model.spec;
         let eval = Eval::new(steps.model, None, None);
+        let classes = Classes::new(spec.variables.len());
         let invariants = spec.invariants.iter().map(|invariant| (&invariant.name, invariant.expr, None));
         let always = spec.properties.iter().filter(|property| property.part == Part::Always);
         let invariants = invariants
@@ -68,11 +75,24 @@ impl<'a> Monitor<'a> {
                 name,
                 expr,
                 part,
-                plan: (!steps.plain).then(|| Plan::new(&eval, expr)),
+                plan: (!steps.plain).then(|| Plan::new(&eval, &classes, expr)),
                 proof: None,
             })
             .collect();
-        Monitor { steps, invariants, last: None, changes: Changes::default(), bound: RefCell::default() }
+        Monitor {
+            steps,
+            invariants,
+            last: None,
+            classes,
+            small: SMALL,
+            changes: Changes::default(),
+            bound: RefCell::default(),
+        }
+    }
+
+    /// The same monitor, keeping track of even the smallest quantifiers, so that tests on small states cover that.
+    pub fn meticulous(self) -> Self {
+        Monitor { small: 0, ..self }
     }
 
     /// The first invariant that a state does not keep. An error means that a limit was reached.
@@ -82,8 +102,16 @@ impl<'a> Monitor<'a> {
         }
         let last = self.last.replace(state.clone()).unwrap_or_else(|| state.clone());
         self.changes.compare(&last, state);
+        self.changes.classes = self.classes.touched_by(&self.changes);
         let new = Eval::new(self.steps.model, Some(state), None);
-        let prover = Prover { new, old: new.elsewhere(&last), changes: &self.changes, bound: &self.bound, jump: None };
+        let prover = Prover {
+            new,
+            old: new.elsewhere(&last),
+            changes: &self.changes,
+            bound: &self.bound,
+            jump: None,
+            small: self.small,
+        };
         let mut first = Ok(None);
         for invariant in &mut self.invariants {
             let kept = match (&invariant.plan, &mut invariant.proof) {

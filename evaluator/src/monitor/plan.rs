@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::quantifier::Memo;
-use super::reads::{Key, Read, Reads, place_of, quantified};
+use super::reads::{Classes, Key, Read, Reads, place_of, quantified};
 use crate::eval::{Env, Eval};
 use crate::ir::{Binder, Expr, Kind, Level};
 use crate::library::Role;
@@ -61,8 +61,8 @@ pub(super) struct Quantifier {
 }
 
 impl Plan {
-    pub fn new(eval: &Eval, invariant: Expr) -> Plan {
-        Planner { eval, pieces: 0 }.plan(invariant, &Env::ROOT, 0, 0)
+    pub fn new(eval: &Eval, classes: &Classes, invariant: Expr) -> Plan {
+        Planner { eval, classes, pieces: 0 }.plan(invariant, &Env::ROOT, 0, 0)
     }
 
     /// Its conjuncts, or itself.
@@ -84,6 +84,7 @@ impl Plan {
 
 struct Planner<'a> {
     eval: &'a Eval<'a>,
+    classes: &'a Classes,
     pieces: u32,
 }
 
@@ -91,7 +92,7 @@ impl Planner<'_> {
     /// `depth` counts the quantifiers around `expr`, and `nesting` all the pieces.
     fn plan(&mut self, expr: Expr, env: &Env, depth: usize, nesting: usize) -> Plan {
         self.pieces += 1;
-        let reads = Reads::of(self.eval, expr, env);
+        let reads = Reads::of(self.eval, expr, env).classified(self.classes);
         let splits = nesting < MAX_NESTING && self.pieces < MAX_PIECES && expr.level.max(env.level) > Level::Constant;
         let shape = splits.then(|| self.split(expr, env, depth, nesting + 1, &reads)).flatten().unwrap_or(Shape::Whole);
         let stateless = match &shape {
@@ -106,7 +107,7 @@ impl Planner<'_> {
     }
 
     fn split(&mut self, expr: Expr, env: &Env, depth: usize, nesting: usize, reads: &Reads) -> Option<Shape> {
-        let eval = self.eval;
+        let (eval, classes) = (self.eval, self.classes);
         let mut plan = |part: Expr, env: &Env| self.plan(part, env, depth, nesting);
         Some(match &expr.kind {
             Kind::And(parts) => Shape::And(parts.iter().map(|part| plan(part, env)).collect()),
@@ -125,11 +126,18 @@ impl Planner<'_> {
                     if let Kind::If(_, _, otherwise) = expr.kind { Some(plan(otherwise, env)) } else { None };
                 let arms = Box::new([otherwise, Some(plan(then, env))]);
                 let whole = arms.iter().flatten().all(Plan::is_whole);
-                (!whole).then(|| Shape::If { test, test_reads: Reads::of(eval, test, env), arms })?
+                (!whole).then(|| Shape::If {
+                    test,
+                    test_reads: Reads::of(eval, test, env).classified(classes),
+                    arms,
+                })?
             }
-            Kind::In(value, set) | Kind::SubsetEq(value, set) => {
-                Shape::Typed { place: place_of(eval, value, env)?, value, set, set_reads: Reads::of(eval, set, env) }
-            }
+            Kind::In(value, set) | Kind::SubsetEq(value, set) => Shape::Typed {
+                place: place_of(eval, value, env)?,
+                value,
+                set,
+                set_reads: Reads::of(eval, set, env).classified(classes),
+            },
             Kind::Forall(binder, body) => Shape::Forall(self.quantifier(binder, body, env, depth, nesting)?),
             Kind::Exists(binder, body) => Shape::Exists(self.quantifier(binder, body, env, depth, nesting)?),
             _ => return None,
@@ -146,7 +154,7 @@ impl Planner<'_> {
     ) -> Option<Box<Quantifier>> {
         // The variables of a tuple can be neither keys nor watched.
         let set = binder.set.filter(|_| !binder.tuple)?;
-        let set_reads = Reads::of_range(self.eval, set, env, depth);
+        let set_reads = Reads::of_range(self.eval, set, env, depth).classified(self.classes);
         let body = self.plan(body, &quantified(binder, env, depth), depth + 1, nesting);
         let outer = |other| other < depth;
         Some(Box::new(Quantifier {
@@ -183,7 +191,7 @@ impl Planner<'_> {
                 others.insert(read.clone());
             }
         }
-        (body.stateless && body.reads.loose & (1 << depth) == 0).then_some((sequence, others))
+        (body.stateless && body.reads.loose & (1 << depth) == 0).then(|| (sequence, others.classified(self.classes)))
     }
 }
 

@@ -7,6 +7,7 @@ use super::changes::Changes;
 use super::plan::{Plan, Shape};
 use crate::error::Result;
 use crate::eval::{Env, Eval};
+use crate::limits;
 use crate::value::Value;
 
 /// What is remembered of a piece that holds.
@@ -14,6 +15,8 @@ use crate::value::Value;
 pub(super) enum Proof {
     #[default]
     Nothing,
+    /// It is quick to evaluate whole.
+    Small,
     Parts(Vec<Proof>),
     /// The first disjunct that is true.
     Branch(usize, Box<Proof>),
@@ -39,6 +42,8 @@ pub(super) struct Prover<'a> {
     /// The values of the enclosing quantifiers' variables.
     pub bound: &'a RefCell<Vec<Value>>,
     pub jump: Option<&'a Jump>,
+    /// Up to this much work, an outermost quantifier is evaluated whole.
+    pub small: u64,
 }
 
 /// The innermost quantifier that is jumping over a range.
@@ -71,10 +76,24 @@ impl Prover<'_> {
                 None => Ok(Some(Proof::Nothing)),
             },
             Shape::Inside(body) => self.new.unfold(plan.expr, env, |_, env| self.prove(body, env))?,
+            Shape::Forall(_) | Shape::Exists(_)
+                if !plan.stateless
+                    && let Some(holds) = self.if_small(plan, env) =>
+            {
+                Ok(holds?.then_some(Proof::Small))
+            }
             Shape::Forall(quantifier) => self.prove_forall(quantifier, env),
             Shape::Exists(quantifier) => self.prove_exists(quantifier, env),
         }
         .map_err(|error| error.at(plan.expr.span))
+    }
+
+    /// Evaluates an outermost quantifier whole, unless that turns out to be much work.
+    fn if_small(&self, plan: &Plan, env: &Env) -> Option<Result<bool>> {
+        if self.small == 0 || !self.bound.borrow().is_empty() {
+            return None;
+        }
+        limits::within_work(self.small, || self.new.truth(plan.expr, env))
     }
 
     /// The proof of a conjunction, or the index of its first false conjunct.
@@ -114,6 +133,7 @@ impl Prover<'_> {
 
     pub fn renew_touched(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
         match (&plan.shape, proof) {
+            (Shape::Forall(_) | Shape::Exists(_), Proof::Small) => matches!(self.if_small(plan, env), Some(Ok(true))),
             (Shape::Whole, _) => matches!(self.new.truth(plan.expr, env), Ok(true)),
             (Shape::And(parts), Proof::Parts(proofs)) => {
                 parts.iter().zip(proofs).all(|(part, proof)| self.renew(part, env, proof))

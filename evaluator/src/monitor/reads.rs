@@ -2,7 +2,9 @@
 //!
 //! Any use of a variable that is not understood reads all of it, so there may be too many reads but never too few.
 
-use super::changes::{Changes, How, variable_bit};
+use std::cell::{Cell, RefCell};
+
+use super::changes::{Changes, How};
 use crate::eval::{Env, Eval, Source};
 use crate::ir::{Binder, DefId, Expr, Kind, LocalId, Locals, VarId};
 use crate::library::{Effect, Role};
@@ -34,7 +36,11 @@ pub(super) struct Read {
 #[derive(Clone, Default)]
 pub(super) struct Reads {
     pub paths: Vec<Read>,
-    mask: u64,
+    /// The bit of each path's class, and all of them together.
+    bits: Vec<u64>,
+    classes: u64,
+    /// A change to one of the classes is certainly a change to what is read.
+    exact: bool,
     /// The expression is impure, or too large to analyse.
     pub everything: bool,
     /// A bit for each quantifier whose variable is used as more than a key of a variable's path.
@@ -70,10 +76,24 @@ impl Reads {
     }
 
     pub fn insert(&mut self, read: Read) {
-        self.mask |= variable_bit(read.variable);
         if !self.paths.contains(&read) {
             self.paths.push(read);
         }
+    }
+
+    /// Gives each path its class, which must be done before asking what is touched.
+    pub fn classified(mut self, classes: &Classes) -> Reads {
+        self.bits = self.paths.iter().map(|read| classes.bit_of(read)).collect();
+        self.classes = self.bits.iter().fold(0, |all, bit| all | bit);
+        self.exact = !self.mentions(|_| true) && self.classes & SHARED_BIT == 0;
+        self
+    }
+
+    /// The paths whose class has changed.
+    #[inline]
+    fn suspects(&self, changes: &Changes) -> impl Iterator<Item = &Read> {
+        let changed = changes.classes;
+        self.paths.iter().zip(&self.bits).filter(move |(_, bit)| *bit & changed != 0).map(|(read, _)| read)
     }
 
     /// Whether a path has the variable of a quantifier at a depth for which `test` is true.
@@ -85,21 +105,17 @@ impl Reads {
     /// Whether anything read has changed. `bound` has the values of the enclosing quantifiers' variables.
     #[inline]
     pub fn touched(&self, changes: &Changes, bound: &[Value]) -> bool {
-        self.everything
-            || (self.mask & changes.mask != 0
-                && self
-                    .paths
-                    .iter()
-                    .any(|read| changes.of(read.variable).any(|(path, how)| read.meets(path, how, bound))))
+        self.everything || (self.classes & changes.classes != 0 && (self.exact || self.meets(changes, bound)))
+    }
+
+    fn meets(&self, changes: &Changes, bound: &[Value]) -> bool {
+        self.suspects(changes).any(|read| changes.of(read.variable).any(|(path, how)| read.meets(path, how, bound)))
     }
 
     /// Notes the values of the next quantifier's variable for which anything read has changed.
     pub fn touch(&self, changes: &Changes, bound: &[Value], touched: &mut Touched) {
         touched.all |= self.everything;
-        if self.mask & changes.mask == 0 {
-            return;
-        }
-        for read in &self.paths {
+        for read in self.suspects(changes) {
             for (path, _) in changes.of(read.variable).filter(|(path, how)| read.meets(path, *how, bound)) {
                 let own = read.path.iter().zip(path).find_map(|(key, changed)| match key {
                     Key::Bound(depth, _) | Key::UpTo(depth) if *depth == bound.len() => Some((key, changed)),
@@ -121,6 +137,49 @@ impl Reads {
                 }
             }
         }
+    }
+}
+
+/// The reads of all the invariants, with the quantifiers' variables left out. A change is compared with each once,
+/// after which most pieces are seen to be untouched by testing a mask.
+pub(super) struct Classes {
+    /// By variable.
+    reads: RefCell<Vec<Vec<(Read, u64)>>>,
+    count: Cell<u32>,
+}
+
+/// The bit of every class past the 63rd.
+const SHARED_BIT: u64 = 1 << 63;
+
+impl Classes {
+    pub fn new(variables: usize) -> Self {
+        Classes { reads: RefCell::new(vec![Vec::new(); variables]), count: Cell::new(0) }
+    }
+
+    fn bit_of(&self, read: &Read) -> u64 {
+        let loosened = |key: &Key| if let Key::Fixed(_) = key { key.clone() } else { Key::Any };
+        let class = Read { path: read.path.iter().map(loosened).collect(), ..*read };
+        let known = &mut self.reads.borrow_mut()[read.variable.0 as usize];
+        known.iter().find(|(other, _)| *other == class).map(|(_, bit)| *bit).unwrap_or_else(|| {
+            let bit = 1 << self.count.replace(self.count.get() + 1).min(63);
+            known.push((class, bit));
+            bit
+        })
+    }
+
+    #[inline]
+    pub fn touched_by(&self, changes: &Changes) -> u64 {
+        let (reads, mut touched) = (self.reads.borrow(), 0);
+        for variable in changes.variables() {
+            for (path, how) in changes.of(variable) {
+                for (read, bit) in &reads[variable.0 as usize] {
+                    if (touched & bit == 0) && read.meets(path, how, &[]) {
+                        touched |= bit;
+                    }
+                }
+            }
+        }
+        touched
     }
 }
 

@@ -68,6 +68,16 @@ impl<'a> Clue<'a> {
         if let ([], Pattern::Exact(value)) = (self.path, self.pattern) { Some(value) } else { None }
     }
 
+    /// The one scalar that the clue holds of, if it is that plain.
+    #[inline]
+    pub fn only_reading(&self) -> Option<&'a Value> {
+        match (self.path, self.pattern) {
+            ([], Pattern::Exact(value)) if value.is_inline() => Some(value),
+            ([], Pattern::Text(string)) if super::namesake(string).is_none() => Some(string),
+            _ => None,
+        }
+    }
+
     /// Adds what this says of `value[key]`, for a key of the value's domain, if anything is certain. Nothing is for an
     /// array, whose first index depends on the domain: see [`Clue::spread`]. For an exact pattern see [`Clue::exact`].
     #[inline]

@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Spare, Variables, find_member};
 use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, VarId};
 use crate::limits;
-use crate::limits::with_stack;
+use crate::limits::{stack_is_low, with_more_stack, with_stack};
 use crate::pattern::{self, Clue};
 use crate::state::{Draft, Slot};
 use crate::value::Value;
@@ -118,7 +118,10 @@ impl Walk<'_> {
         if self.is_guard(expr, env) {
             return self.test(expr, env, then);
         }
-        with_stack(|| match &expr.kind {
+        if stack_is_low() {
+            return with_more_stack(|| self.walk(expr, env, then));
+        }
+        match &expr.kind {
             Kind::And(parts) => self.conjunction(parts, env, then),
             Kind::Or(parts) => parts
                 .iter()
@@ -159,7 +162,7 @@ impl Walk<'_> {
             }
             Kind::Compose(first, second) => self.compose(first, second, env, then),
             _ => self.test(expr, env, then),
-        })
+        }
     }
 
     #[inline]
@@ -180,6 +183,7 @@ impl Walk<'_> {
         Then { run, may_claim, binds }
     }
 
+    #[inline(never)]
     fn conjunction(&self, mut parts: &'static [Expr], env: &Env, then: &Then) -> Flow {
         while let [first, rest @ ..] = parts {
             if rest.is_empty() {
@@ -194,6 +198,7 @@ impl Walk<'_> {
         (then.run)()
     }
 
+    #[inline(never)]
     fn forall(
         &self,
         binder: &Binder,
@@ -210,13 +215,20 @@ impl Walk<'_> {
         attempt!(self, Eval::bind(binder, member.clone(), env, |inner| self.walk(body, inner, &rest)))
     }
 
+    #[inline(never)]
     fn exists(&self, expr: Expr, binder: &'static Binder, body: Expr, env: &Env, then: &Then) -> Flow {
         let spare = Spare::default();
         let set = attempt!(self, self.eval.range_of(binder, env, &spare));
         let try_member =
             |member: Value| attempt!(self, Eval::bind(binder, member, env, |env| self.chosen(binder, body, env, then)));
         let Some(hints) = self.hints else { return self.each_member(set, &[], expr, try_member) };
-        let clues = self.argument_clues(expr, binder, body, then);
+        let mut clues = SmallVec::new();
+        self.argument_clues(expr, binder, body, then, &mut clues);
+        if let [clue] = clues[..]
+            && let Some(member) = clue.only_reading()
+        {
+            return if attempt!(self, set.has(member)) { try_member(member.clone()) } else { Ok(()) };
+        }
         if clues.iter().all(|clue| !clue.path.is_empty()) {
             let goal = self.goal.filter(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
             let lookahead = Lookahead::new(&self.eval, hints, set, self.assigning, self.from_before);
@@ -229,22 +241,27 @@ impl Walk<'_> {
 
     /// What the event's `args` say of the variable of an `\E`, on every route that can match.
     #[inline]
-    fn argument_clues(&self, expr: Expr, binder: &Binder, body: Expr, then: &Then) -> SmallVec<[Clue<'_>; 2]> {
-        let Some(goal) = self.goal.filter(|goal| !goal.is_met() && !binder.tuple) else { return SmallVec::new() };
-        let mut clues = SmallVec::new();
+    fn argument_clues<'c>(
+        &'c self,
+        expr: Expr,
+        binder: &Binder,
+        body: Expr,
+        then: &Then,
+        clues: &mut SmallVec<[Clue<'c>; 2]>,
+    ) {
+        let Some(goal) = self.goal.filter(|goal| !goal.is_met() && !binder.tuple) else { return };
         if goal.phase.get() == Phase::Before
             && !then.may_claim
             && let Some(parameter) = goal.target.and_then(|target| target.pin(expr))
         {
-            clues.extend(goal.clues(parameter));
+            goal.clues(parameter).for_each(|clue| clues.push(clue));
         }
         if goal.wanted != 0 {
             let name = self.eval.model.spec.locals[binder.locals.first.0 as usize].name;
             if goal.wants(name) && (goal.routes.binds(body) | then.binds) & goal.routes.bit_of(name) == 0 {
-                clues.extend(goal.clues(name));
+                goal.clues(name).for_each(|clue| clues.push(clue));
             }
         }
-        clues
     }
 
     /// Runs the body of an `\E`, having noted the values that the event's `args` may ask about.
@@ -289,6 +306,7 @@ impl Walk<'_> {
         flow
     }
 
+    #[inline(never)]
     fn call(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         let called = Eval::callee(expr, env).map(|(definition, _)| definition);
         let goal = self.goal.filter(|goal| {
@@ -367,6 +385,7 @@ impl Walk<'_> {
         flow
     }
 
+    #[inline(never)]
     fn assign_member(&self, variable: VarId, expr: Expr, set: Expr, env: &Env, then: &Then) -> Flow {
         let mut set = attempt!(self, self.eval.set_view(set, env, &Spare::default()).cloned());
         if let Kind::SubsetEq(..) = expr.kind {
@@ -376,6 +395,7 @@ impl Walk<'_> {
         self.each_member(&set, &clues, expr, |member| self.assign(variable, member, expr, then))
     }
 
+    #[inline(never)]
     fn keep(&self, variables: &[VarId], expr: Expr, then: &Then) -> Flow {
         let mut assigned = SmallVec::<[VarId; 16]>::new();
         let mut keep_all = || {
@@ -411,6 +431,7 @@ impl Walk<'_> {
     }
 
     /// `UNCHANGED` of something that may turn out to be variables only now, such as a parameter.
+    #[inline(never)]
     fn unchanged(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         match &expr.kind {
             Kind::Variable(variable) => self.keep(&[*variable], expr, then),
@@ -431,6 +452,7 @@ impl Walk<'_> {
         with_stack(|| self.unchanged(first, env, &Then { run: &|| self.unchanged_items(rest, env, then), ..*then }))
     }
 
+    #[inline(never)]
     fn compose(&self, first: Expr, second: Expr, env: &Env, then: &Then) -> Flow {
         let before = if let Variables::Known(state) = self.eval.now { state } else { &[] };
         let middle = Draft::new(self.eval.model.spec.variables.len(), before);

@@ -205,10 +205,12 @@ impl Value {
 
     #[inline(never)]
     fn settle_lazy(self) -> Result<Value> {
-        if !self.extent().is_within(MAX_SETTLED) {
-            return Ok(self);
-        }
-        self.listed().cloned()
+        self.settled_view().cloned()
+    }
+
+    /// Like [`settled`](Value::settled), but it borrows.
+    pub fn settled_view(&self) -> Result<&Value> {
+        if self.extent().is_within(MAX_SETTLED) { self.listed() } else { Ok(self) }
     }
 
     /// The value itself, or the listing of a lazy one, which is made once and kept.

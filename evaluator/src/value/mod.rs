@@ -46,7 +46,6 @@ pub(crate) const SHOWN: usize = 120;
 ///
 /// Every payload is one word, so that a value travels in two registers. The variants that own nothing come first,
 /// so that one comparison tells them from the rest.
-#[derive(Clone)]
 pub enum Value {
     /// `FALSE`.
     False,
@@ -203,6 +202,33 @@ impl Value {
     #[inline]
     pub fn is_inline(&self) -> bool {
         matches!(self, Value::False | Value::True | Value::Int(_) | Value::Name(_) | Value::Short(_) | Value::Model(_))
+    }
+}
+
+impl Clone for Value {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        #[inline(never)]
+        fn share(value: &Value) -> Value {
+            match value {
+                Value::Big(number) => Value::Big(number.clone()),
+                Value::Text(text) => Value::Text(text.clone()),
+                Value::Seq(seq) => Value::Seq(seq.clone()),
+                Value::Map(map) => Value::Map(map.clone()),
+                Value::Set(set) => Value::Set(set.clone()),
+                Value::Lazy(lazy) => Value::Lazy(lazy.clone()),
+                _ => unreachable!("an inline value is copied"),
+            }
+        }
+        match *self {
+            Value::False => Value::False,
+            Value::True => Value::True,
+            Value::Int(number) => Value::Int(number),
+            Value::Name(name) => Value::Name(name),
+            Value::Short(word) => Value::Short(word),
+            Value::Model(name) => Value::Model(name),
+            _ => share(self),
+        }
     }
 }
 

@@ -160,8 +160,19 @@ impl Rope {
     #[inline]
     pub fn locate(&self, index: usize) -> (usize, usize) {
         let width = self.width();
-        let child = self.slots()[width..2 * width - 1].partition_point(|slot| end_in(slot) <= index);
-        (child, self.start(child))
+        let ends = &self.slots()[width..2 * width - 1];
+        // Children are of about one size, so this is right or next to it.
+        let mut child = (index.saturating_mul(width) / self.len()).min(width - 1);
+        while ends.get(child).is_some_and(|end| end_in(end) <= index) {
+            child += 1;
+        }
+        while let Some(before) = child.checked_sub(1) {
+            match end_in(&ends[before]) {
+                start if start <= index => return (child, start),
+                _ => child = before,
+            }
+        }
+        (0, 0)
     }
 
     /// The first item of a sorted rope that is not empty.

@@ -4,11 +4,15 @@ use super::cursor::Iter;
 use super::node::{Layout::Sorted, Rope};
 use super::{Kind, Value};
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::ops::Range;
 
 /// Up to this size, comparing addresses one by one is quicker than a binary search.
 const MAX_SCANNED: usize = 16;
+
+/// Each thread remembers where it last found about this power of two of scalars in large sets.
+const HINT_BITS: u32 = 13;
 
 /// A persistent set, sorted by the order of values. Every edit takes logarithmic time.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -51,14 +55,47 @@ impl Set {
     }
 
     /// How many members come before this one.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, value: &Value) -> Option<usize> {
-        match value {
-            Value::Name(name) if self.len() <= MAX_SCANNED && self.0.height() == 0 => {
-                self.0.slots().iter().position(|member| matches!(member, Value::Name(other) if other == name))
+        if self.len() <= MAX_SCANNED && self.0.height() == 0 {
+            let mut members = self.0.slots().iter();
+            match value {
+                Value::Name(name) => {
+                    return members.position(|member| matches!(member, Value::Name(other) if other == name));
+                }
+                Value::Model(name) => {
+                    return members.position(|member| matches!(member, Value::Model(other) if other == name));
+                }
+                Value::Short(word) => {
+                    return members.position(|member| matches!(member, Value::Short(other) if other == word));
+                }
+                _ => {}
             }
-            _ => self.search(value).ok(),
         }
+        self.look_up(value)
+    }
+
+    /// A large domain is searched for the same keys over and over, so the last answer is tried first.
+    #[inline(never)]
+    fn look_up(&self, value: &Value) -> Option<usize> {
+        thread_local! {
+            static HINTS: [Cell<u32>; 1 << HINT_BITS] = const { [const { Cell::new(0) }; 1 << HINT_BITS] };
+        }
+        let word = match value {
+            _ if self.0.height() == 0 => return self.search(value).ok(),
+            Value::Short(word) => word ^ word >> 32,
+            Value::Int(number) => *number as u64,
+            Value::Name(name) | Value::Model(name) => name.digest(),
+            _ => return self.search(value).ok(),
+        };
+        let slot = (word ^ (self.len() as u64) << 40).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HINT_BITS);
+        HINTS.with(|hints| {
+            let hint = &hints[slot as usize];
+            if self.get(hint.get() as usize).is_some_and(|member| member == value) {
+                return Some(hint.get() as usize);
+            }
+            self.search(value).ok().inspect(|&position| hint.set(position as u32))
+        })
     }
 
     /// The position of a member, or else the position that the value would take.
