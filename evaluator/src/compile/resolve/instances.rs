@@ -81,8 +81,7 @@ impl<'a> Resolver<'a> {
     /// `INSTANCE M` with no name: its definitions become those of `scope`.
     pub(super) fn import(&mut self, syntax: &'a ast::Instance, private: bool, scope: usize) -> Result<()> {
         let env = self.end_of(scope);
-        let shared = self.module(&syntax.module, env).is_ok_and(|module| self.is_parameter_free(module));
-        for (name, entry) in self.instantiate(syntax, self.prefixed("", env), private || !shared, env)?.entries {
+        for (name, entry) in self.instantiate(syntax, self.prefixed("", env), private, env)?.entries {
             // Of two definitions that are alike, SANY keeps the first and only warns.
             if let Some(first) = self.scopes[scope].table.add(name, Entry { private, ..entry })
                 && self.scopes[scope].checked
@@ -96,8 +95,8 @@ impl<'a> Resolver<'a> {
 
     /// The definitions that an instance exports.
     ///
-    /// With `distinct`, TLC tells them from those that the module itself calls. That is how, after `Op <- MyOp`,
-    /// `MyOp` can still reach the original as `I!Op`.
+    /// TLC tells them from those that the module itself calls. That is how, after `Op <- MyOp`, `MyOp` can still
+    /// reach the original as `I!Op`. Without `distinct`, it shares those of a module that has no parameters.
     fn instantiate(
         &mut self,
         syntax: &'a ast::Instance,
@@ -119,8 +118,9 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             if let Symbol::Definition(id) = entry.symbol
-                && distinct
                 && self.overridden.get(name) == Some(&Overrider::Config)
+                && let Some(text) = self.signatures[id.0 as usize].text
+                && (distinct || !self.is_parameter_free(self.scopes[text.env.scope].module))
             {
                 entry.symbol = Symbol::Definition(self.exported_copy(id));
             }

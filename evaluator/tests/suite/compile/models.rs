@@ -34,6 +34,10 @@ fn overrides() {
                 "CONSTANT f(_); T(a) == f(a) ## cfg: CONSTANT f(1) = 2",
                 "f{Case(Equal(Tuple(_1), <<1>>), 2, Unsupported)}(a)",
             ),
+            (
+                "VARIABLE x; INSTANCE A; My(s) == s; T == user ## A: EXTENDS Sequences; VARIABLE x; user == Seq(x) ## cfg: CONSTANT Seq <- My",
+                "user{Seq{My(_1)}(x)}",
+            ),
             // As in TLC, `I!op` is still the original, while the instance's own calls are overridden.
             (
                 "EXTENDS A; I == INSTANCE A; My == x'; T == <<op, I!op, I!user>> ## A: VARIABLE x; op == x; user == op ## cfg: CONSTANT op <- My",
