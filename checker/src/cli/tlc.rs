@@ -157,10 +157,12 @@ impl Tlc {
         output::ensure_writable(options.dumps.iter().map(PathBuf::as_path), &[])?;
         let inherited = env::var("JAVA_TOOL_OPTIONS").unwrap_or_default();
         let inherited = inherited.split_whitespace().filter_map(|option| option.strip_prefix("-D"));
-        for property in inherited.chain(self.properties.iter().map(String::as_str)) {
+        // Specs assume these properties to make sure that `\cdot` works, and that the search is depth first.
+        let queue = self.dfs.then_some("tlc2.tool.queue.IStateQueue=StateDeque");
+        let given = inherited.chain(self.properties.iter().map(String::as_str));
+        for property in ["tlc2.tool.impl.Tool.cdot=true"].into_iter().chain(given).chain(queue) {
             apply(property, &mut model, &mut options)?;
         }
-        options.depth_first |= self.dfs;
         let console = Arc::new(Terminal::default());
         let (status, _) = tlc::run(&model, &options, console.clone());
         console.unwritten.get().cloned().map_or(Ok(status as u8), Err)

@@ -5,3 +5,4 @@ mod commands;
 mod logs;
 mod program;
 mod reports;
+mod tlc;
