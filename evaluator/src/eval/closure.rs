@@ -103,9 +103,8 @@ impl SavedFrame {
                 Source::Watched(watch) => vec![Some(watch.read().clone())],
                 _ => (0..env.count as usize).map(|index| eval.held(env, index).cloned()).collect(),
             };
-            // An argument that has a value needs its caller's frames only if it may yet be primed.
-            let needed =
-                values.contains(&None) || (env.level > Level::Constant && !matches!(eval.next, Variables::Absent));
+            // An argument that has a value needs its caller's frames only if it may yet be primed, as under `ENABLED`.
+            let needed = values.contains(&None) || env.level > Level::Constant;
             let lazy = match env.source {
                 Source::Lazy { exprs, scope: None } => Some((exprs, Scope::Itself)),
                 Source::Lazy { exprs, scope: Some(scope) } if needed => {

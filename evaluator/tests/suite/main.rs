@@ -1,6 +1,7 @@
 //! The tests of the evaluator.
 
 mod compile;
+mod eval;
 mod library;
 mod pattern;
 mod value;
