@@ -6,3 +6,4 @@ mod logs;
 mod program;
 mod reports;
 mod tlc;
+mod verdicts;

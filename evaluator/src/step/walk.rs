@@ -99,8 +99,10 @@ impl Walk<'_> {
     #[inline]
     fn is_guard(&self, expr: Expr, env: &Env) -> bool {
         expr.level.max(env.level) < self.assigning
-            && self.goal.is_none_or(|goal| {
-                goal.is_met() || !(goal.may_claim_in(expr) || goal.routes.binds(expr) & goal.wanted != 0)
+            && self.goal.is_none_or(|goal| match goal.phase.get() {
+                Phase::Before => !goal.may_claim_in(expr),
+                Phase::Inside => goal.routes.binds(expr) & goal.wanted == 0,
+                Phase::After => true,
             })
     }
 
@@ -250,8 +252,9 @@ impl Walk<'_> {
         clues: &mut SmallVec<[Clue<'c>; 2]>,
     ) {
         let Some(goal) = self.goal.filter(|goal| !goal.is_met() && !binder.tuple) else { return };
-        if goal.phase.get() == Phase::Before
-            && !then.may_claim
+        if goal.phase.get() == Phase::Before && then.may_claim {
+            return;
+        } else if goal.phase.get() == Phase::Before
             && let Some(parameter) = goal.target.and_then(|target| target.pin(expr))
         {
             goal.clues(parameter).for_each(|clue| clues.push(clue));
@@ -276,7 +279,15 @@ impl Walk<'_> {
                 goal.bound.borrow_mut().push((name, value));
             }
         }
-        let flow = self.walk(body, env, then);
+        // A quantifier that ends before the call begins is not on the way to it.
+        let leave = || {
+            let ended = if goal.phase.get() == Phase::Before { outer } else { goal.bound.borrow().len() };
+            let aside: SmallVec<[_; 2]> = goal.bound.borrow_mut().drain(ended..).collect();
+            let flow = (then.run)();
+            goal.bound.borrow_mut().extend(aside);
+            flow
+        };
+        let flow = self.walk(body, env, &Then { run: &leave, ..*then });
         goal.bound.borrow_mut().truncate(outer);
         flow
     }

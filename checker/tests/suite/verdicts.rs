@@ -1,0 +1,167 @@
+//! What the manual says of routes, arguments, limits and each verdict, on small specs.
+
+use std::io::Cursor;
+use std::sync::atomic::AtomicU64;
+
+use tlatrace::check::{CheckOptions, Checker};
+use tlatrace::log::{LogOptions, Trace};
+use tlatrace::outcome::Verdict::{self, Accepted, Error, Inconclusive, Rejected, Violated};
+use tlatrace_evaluator::spec::SpecOptions;
+
+const COMMON: &str = r"---- MODULE Small ----
+EXTENDS Integers, Sequences
+VARIABLE x
+Init == x = 0
+Up == x' = x + 1
+Down == x' = x - 1
+Set(i) == x' = i
+Both(i, j) == x' = i + j
+Either(A, B) == A \/ B
+Some(A(_)) == \E k \in 1..3 : A(k)
+Jump == \E k \in 4..6 : x' = k
+Ready == \E k \in 7..9 : k > x
+Raised == \E k \in 1..9 : x' = k
+Low == x < 2
+Partial == <<TRUE>>[x + 1]
+---- MODULE Counter ----
+VARIABLE c
+Bump == c' = c + 1
+====
+Inner == INSTANCE Counter WITH c <- x
+";
+
+/// Each case is `Next`, a log with `;` between its events, the verdict, and the number of events matched.
+fn check(config: &str, options: CheckOptions, cases: &[(&str, &str, Verdict, u64)]) {
+    let mut faults = String::new();
+    for &(next, log, verdict, events) in cases {
+        let module = format!("{COMMON}Next == {next}\nRises == [][x' >= x]_x\n====");
+        let files = vec![("Small.tla".into(), module), ("Small.cfg".into(), config.into())];
+        let spec = SpecOptions { path: Some("Small.tla".into()), files, ..SpecOptions::default() };
+        let line = |event: &str| format!("{{{}}}\n", event.replace('\'', "\""));
+        let text: String = log.split(';').map(line).collect();
+        for plain in [false, true].into_iter().filter(|&plain| !(plain && next.contains("Nat"))) {
+            let checker = Checker::new(&spec, CheckOptions { plain, ..options.clone() }).unwrap();
+            let trace = Trace::from_reader("log", Box::new(Cursor::new(text.clone())), &LogOptions::default());
+            let found = checker.check(trace, false, &AtomicU64::default());
+            if (found.verdict, found.events) != (verdict, events) {
+                let why = found.failure.map(|failure| failure.message);
+                faults += &format!("{next} with {log}, plain {plain}: {:?} {} {why:?}\n", found.verdict, found.events);
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults}");
+}
+
+/// Each case is `Next`, and whether one event is a step of it.
+fn check_step(event: &str, cases: &[(&str, bool)]) {
+    let case = |&(next, is_step)| (next, event, if is_step { Accepted } else { Rejected }, u64::from(is_step));
+    check("", CheckOptions::default(), &cases.iter().map(case).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_step_goes_through_a_call_that_is_true_of_it() {
+    let cases = [
+        (r"Down \/ Up", true),
+        (r"x' \in 0..3 /\ Up", true),
+        (r"\E k \in 1..2 : Up", true),
+        (r"\A k \in 1..2 : Up", true),
+        (r"LET A == Up IN A", true),
+        (r"Either(Down, Up)", true),
+        (r"Some(LAMBDA k : Up)", true),
+        (r"x = 0 => Up", true),
+        (r"Up \cdot Down", true),
+        (r"Down \cdot Up", true),
+        (r"IF x = 0 THEN Up ELSE Down", true),
+        (r"CASE x = 1 -> Down [] OTHER -> Up", true),
+        (r"x' = x + 1", false),
+        (r"x > 0 /\ Up", false),
+        (r"Up /\ x' = 2", false),
+        (r"x' = 1 /\ \A k \in {} : Up", false),
+        (r"x' = 1 /\ LET A == Up IN TRUE", false),
+        (r"x' = 1 /\ (x = 1 => Up)", false),
+        (r"x' = 1 /\ (Up => TRUE)", false),
+        (r"x' = 1 /\ ~~Up", false),
+        (r"x' = 1 /\ ENABLED Up", false),
+        (r"x' = 1 /\ IF Up THEN TRUE ELSE FALSE", false),
+        (r"IF x = 1 THEN Up ELSE x' = 1", false),
+        (r"CASE x = 0 -> x' = 1 [] x = 0 -> Up", false),
+    ];
+    check_step("'action': 'Up'", &cases);
+    check_step("'action': 'Bump'", &[("Inner!Bump", true), ("Up", false)]);
+    check_step("'action': 'Inner!Bump', 'state': {'x': 2}", &[("Inner!Bump", false)]);
+}
+
+#[test]
+fn one_call_matches_all_the_arguments() {
+    let cases = [
+        (r"\E i, j \in 1..3 : Both(i, j)", true),
+        (r"\E i, j \in Nat : Both(i, j)", true),
+        (r"\E i \in 2..3, j \in 1..3 : Both(i, j)", false),
+        (r"\E i \in 0..3 : Both(i + 1, i + 2)", true),
+        (r"Both(2, 1) /\ Both(1, 2)", true),
+        (r"x' = 3 /\ (Both(1, 1) \/ Both(2, 2) \/ Both(3, 0))", false),
+        (r"Both(1, 3) /\ Both(2, 2)", false),
+    ];
+    check_step("'action': 'Both', 'args': [1, 2]", &cases);
+    check_step("'action': 'Both', 'args': {'j': 2, 'i': 1}", &cases);
+}
+
+#[test]
+fn a_name_is_the_parameter_or_else_the_innermost_quantifier() {
+    check_step(
+        "'action': 'Set', 'args': {'i': 2}",
+        &[(r"\E i \in {1} : Set(2)", true), (r"\E i \in {2} : Set(1)", false)],
+    );
+    check_step("'action': 'Jump', 'args': {'k': 5}", &[(r"\E k \in 1..3 : Jump", true)]);
+    check_step("'action': 'Jump', 'args': {'k': 2}", &[(r"\E k \in 1..3 : Jump", false)]);
+    let cases = [
+        (r"\E k \in 1..3 : Up", true),
+        (r"\E k \in {1, 3} : Up", false),
+        (r"Some(LAMBDA i : Up)", true),
+        (r"Up \/ \E k \in 1..3 : Down", false),
+        (r"Up /\ \E k \in 1..3 : Up", true),
+        // A quantifier beside the route is not on the way.
+        (r"\E k \in 1..3 : Ready /\ Up", true),
+        (r"\E k \in 1..3 : Raised /\ Up", true),
+        (r"\E k \in 1..3 : Up /\ Ready", true),
+        (r"(\E k \in 1..3 : k > x) /\ Up", false),
+    ];
+    check_step("'action': 'Up', 'args': {'k': 2}", &cases);
+}
+
+#[test]
+fn each_verdict_names_the_first_event_that_is_not_reached() {
+    let (twice, either) = ("'action': 'Up'; 'action': 'Up'", r"Up \/ Down");
+    let cases = [
+        (either, "'action': 'Init'; 'action': 'Up'; 'action': 'Stuttering'; 'state': {'x': 1}", Accepted, 4),
+        (either, "'action': 'Init', 'state': {'x': 1}", Rejected, 0),
+        (either, "'action': 'Up'; 'action': 'Stuttering', 'state': {'x': 0}", Rejected, 1),
+        (either, "'action': 'Up'; 'action': 'Init'", Error, 1),
+        (either, twice, Violated, 1),
+        (either, "'action': 'Up'; 'action': 'Up'; 'state': {'x': 9}", Violated, 1),
+        (either, "'action': 'Up'; 'action': 'Next'; 'action': 'Down'", Accepted, 3),
+        (either, "'action': 'Up'; 'action': 'Next'; 'action': 'Stuttering', 'state': {'x': 2}", Violated, 2),
+        (either, "'action': 'Down', 'repeat': true, 'state': {'x': -5}", Accepted, 1),
+        (either, "'action': 'Down', 'repeat': true, 'state': {'x': 0}", Accepted, 1),
+        (r"Partial /\ Up", twice, Error, 1),
+        (r"(Partial /\ Down) \/ x' = -x - 1", "'action': 'Next'; 'state': {'x': 0}", Accepted, 2),
+        (r"x' \in Nat", "'state': {'x': 1}", Accepted, 1),
+        (r"x' \in Nat", "'action': 'Next'", Inconclusive, 0),
+    ];
+    check("INVARIANT Low", CheckOptions::default(), &cases);
+    check("INVARIANT Partial", CheckOptions::default(), &[(either, twice, Error, 0)]);
+    check("PROPERTY Rises", CheckOptions::default(), &[(either, "'action': 'Up'; 'action': 'Down'", Violated, 1)]);
+}
+
+#[test]
+fn hidden_steps_keep_the_invariants_and_the_limit() {
+    let options = CheckOptions { hidden: vec!["Up".into()], max_states: 1000, ..CheckOptions::default() };
+    let bounded = r"(x < 5 /\ Up) \/ Down";
+    let cases = [
+        (bounded, "'action': 'Down', 'state': {'x': 0}", Accepted, 1),
+        (bounded, "'action': 'Down', 'state': {'x': 1}", Violated, 0),
+        (bounded, "'action': 'Down', 'state': {'x': 5}", Rejected, 0),
+        (r"Up \/ Down", "'action': 'Down', 'state': {'x': -2}", Inconclusive, 0),
+    ];
+    check("INVARIANT Low", options, &cases);
+}
