@@ -4,6 +4,7 @@ mod command_line;
 mod commands;
 mod logs;
 mod program;
+mod properties;
 mod reports;
 mod tlc;
 mod verdicts;
