@@ -13,7 +13,7 @@ use tlatrace_evaluator::step::{Routes, Steps};
 
 use crate::explain;
 use crate::log::{Header, Stream, Trace};
-use crate::outcome::{LogOutcome, Problem};
+use crate::outcome::{LogOutcome, Place, Problem};
 use crate::search::{self, Start};
 
 const DEFAULT_MAX_STATES: u64 = 1_000_000;
@@ -37,12 +37,22 @@ pub struct CheckOptions {
     /// Take no shortcut: try every step, and evaluate every invariant whole. It is slow, and meant for testing
     #[arg(long)]
     pub plain: bool,
+    /// Keep the last steps of an accepted log too, as the HTML report needs.
+    #[arg(skip)]
+    pub timeline: bool,
 }
 
 impl Default for CheckOptions {
     fn default() -> Self {
         let max_memory = size(DEFAULT_MAX_MEMORY).unwrap_or(u64::MAX);
-        CheckOptions { hidden: Vec::new(), timeout: None, max_memory, max_states: DEFAULT_MAX_STATES, plain: false }
+        CheckOptions {
+            hidden: Vec::new(),
+            timeout: None,
+            max_memory,
+            max_states: DEFAULT_MAX_STATES,
+            plain: false,
+            timeline: false,
+        }
     }
 }
 
@@ -101,7 +111,7 @@ impl Checker {
         let (path, again, remember_first) = (trace.name().to_owned(), trace.again(), trace.has_edits());
         let mut stream = trace.open(self.spec, read_ahead);
         stream.set_deadline(limits.deadline);
-        let model = match self.model_of(&mut stream) {
+        let (model, header) = match self.model_of(&mut stream) {
             Ok(model) => model,
             Err(outcome) => return LogOutcome { path, ..*outcome },
         };
@@ -114,7 +124,8 @@ impl Checker {
             list_ends: false,
         };
         let conclusion = search::search(steps, options, &mut || stream.next_batch(), progress);
-        LogOutcome { path, ..explain::outcome(steps, options, conclusion, stream.notes(), again) }
+        let reading = explain::Reading { notes: stream.notes(), header, again };
+        LogOutcome { path, ..explain::outcome(steps, options, conclusion, reading, self.options.timeline) }
     }
 
     fn limits(&self) -> Limits {
@@ -124,12 +135,14 @@ impl Checker {
         }
     }
 
-    fn model_of(&self, stream: &mut Stream) -> Result<Arc<Model>, Box<LogOutcome>> {
+    /// A log's model, and the place of its header.
+    fn model_of(&self, stream: &mut Stream) -> Result<(Arc<Model>, Option<Place>), Box<LogOutcome>> {
         match (stream.header().map_err(explain::unreadable)?, &self.shared) {
-            (None, Some(shared)) => Ok(shared.clone()),
+            (None, Some(shared)) => Ok((shared.clone(), None)),
             (header, _) => {
                 let origin = header.as_ref().map(|header| header.origin.clone());
-                self.model(header).map_err(|error| explain::bad_model(self.spec, &error, origin))
+                let place = origin.as_ref().map(|origin| Place { path: origin.path.clone(), line: origin.line });
+                Ok((self.model(header).map_err(|error| explain::bad_model(self.spec, &error, origin))?, place))
             }
         }
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{DefId, VarId};
 use crate::pattern::{Edit, Key, Pattern};
-use crate::value::Name;
+use crate::value::{Name, Value};
 
 /// What an event asks of a step. The default asks nothing. A typical one owns no allocation.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +68,19 @@ pub struct Observation {
     pub path: SmallVec<[Key; 2]>,
     /// What is there.
     pub pattern: Pattern,
+}
+
+impl Observation {
+    /// The new value of each variable that a step changes.
+    pub fn of_changes(from: &[Value], to: &[Value]) -> Vec<Observation> {
+        let changed = (0..).map(VarId).zip(from.iter().zip(to)).filter(|(_, (old, new))| old != new);
+        let whole = |variable, new: &Value| Observation {
+            variable,
+            path: SmallVec::new(),
+            pattern: Pattern::Exact(new.clone()),
+        };
+        changed.map(|(variable, (_, new))| whole(variable, new)).collect()
+    }
 }
 
 /// The parts of a demand that most events do without.

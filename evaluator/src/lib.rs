@@ -4,6 +4,7 @@ mod compile;
 pub mod demand;
 pub mod error;
 pub mod eval;
+pub mod explain;
 pub mod ir;
 pub mod library;
 pub mod limits;

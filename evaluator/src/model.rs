@@ -50,6 +50,20 @@ impl Model {
         Ok(model)
     }
 
+    /// The same model with another value for one constant, whatever set it. Its assumptions are not checked.
+    pub fn with_constant(&self, constant: ConstId, value: Value) -> Arc<Model> {
+        let mut constants: Box<[_]> = self.constants.clone();
+        constants[constant.0 as usize] = value.into();
+        Arc::new_cyclic(|this| Model {
+            spec: self.spec,
+            host: self.host.clone(),
+            constants,
+            once: self.once.iter().map(|_| OnceLock::new()).collect(),
+            this: this.clone(),
+            reading: self.reading.clone(),
+        })
+    }
+
     fn confirm(&self, constant: ConstId, logged: &Pattern) -> Result<()> {
         let declared = &self.spec.constants[constant.0 as usize];
         let Some(expr) = declared.value else { return Ok(()) };

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use tlatrace::check::{CheckOptions, Checker};
 use tlatrace::log::{self, LogError, LogOptions, Trace};
 use tlatrace::outcome::{Excerpt, LogOutcome, Outcome, Problem, Verdict};
+use tlatrace::report::Format;
 
 use super::model::ModelOptions;
 use super::output::{self, Output};
@@ -44,7 +45,8 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, mut inputs: Vec<PathBuf>) -> u8 {
-        let checker = Checker::new(&self.model.options(self.spec.clone()), self.search.clone());
+        let search = CheckOptions { timeline: self.output.has(Format::Html), ..self.search.clone() };
+        let checker = Checker::new(&self.model.options(self.spec.clone()), search);
         let traces = log::traces(&self.logs, &self.reading).map_err(problem);
 
         inputs.extend(self.logs.iter().chain([&self.spec]).cloned());

@@ -42,6 +42,11 @@ impl Output {
         self.reports.iter().map(|(_, path)| path.as_path())
     }
 
+    /// Whether this format is printed or written.
+    pub fn has(&self, format: Format) -> bool {
+        self.format == format || self.reports.iter().any(|(written, _)| *written == format)
+    }
+
     /// Writes every report and gives the exit status. An error is written too, so that no earlier report outlives it.
     pub fn deliver(&self, mut result: Result<Outcome, Problem>) -> u8 {
         if let Ok(outcome) = &mut result {

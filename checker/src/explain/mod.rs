@@ -1,12 +1,26 @@
 //! Puts a search's conclusion into words.
+//!
+//! The verdict and the count of events are settled before anything here runs. Each part has a bound on its work, and a
+//! limit or an error that it meets only makes the explanation shorter.
+
+mod graph;
+mod hints;
+mod history;
+mod rejection;
+mod since;
+mod undecided;
+mod violation;
+mod wording;
 
 use tlatrace_evaluator::error::{Error, ErrorKind};
+use tlatrace_evaluator::limits;
 use tlatrace_evaluator::spec::{Part, Spec};
 use tlatrace_evaluator::step::Steps;
+use tlatrace_parser::Span;
 
 use crate::log::{LogError, Notes, Origin, Trace};
 use crate::outcome::{Excerpt, Failure, LogOutcome, Place, Problem, Summary, Verdict};
-use crate::search::{self, Conclusion, Ending};
+use crate::search::{self, Conclusion, Ending, EventRef, Moment};
 
 /// An evaluation error, at the innermost place in the user's own files.
 pub fn problem(spec: &Spec, error: &Error) -> Problem {
@@ -37,38 +51,52 @@ fn record(origin: Origin) -> Excerpt {
     Excerpt::new(origin.path, origin.line, origin.text)
 }
 
-/// The outcome of a search, without the log's name. `again` reads the log once more, if that can be done.
+/// What explanations draw on.
+struct Explainer<'a> {
+    steps: Steps<'a>,
+    spec: &'static Spec,
+    options: search::Options<'a>,
+    /// The end of the behaviour that was found, oldest first.
+    history: &'a [Moment],
+    /// The event that fails, unless the log ends before it.
+    next: Option<&'a EventRef>,
+    /// Its number.
+    event: u64,
+    again: Option<&'a Trace>,
+    header: Option<&'a Place>,
+}
+
+/// What is known of a log besides its events.
+pub(crate) struct Reading {
+    pub notes: Notes,
+    /// The line that sets constants.
+    pub header: Option<Place>,
+    /// Reads the log once more, if that can be done.
+    pub again: Option<Trace>,
+}
+
+/// The outcome of a search, without the log's name.
+/// An accepted log gets its last steps only if `timeline` asks for them.
 pub(crate) fn outcome(
     steps: Steps,
-    _options: search::Options,
+    options: search::Options,
     conclusion: Conclusion,
-    notes: Notes,
-    _again: Option<Trace>,
+    Reading { notes, header, again }: Reading,
+    timeline: bool,
 ) -> LogOutcome {
     let spec = steps.model.spec;
-    let Conclusion { ending, matched, next, tally, observed, .. } = conclusion;
-    let event = matched + 1;
-    let at_event = |failure: Failure| {
-        let failure = Failure { event: Some(event), ..failure };
-        Some(next.iter().fold(failure, |failure, next| failure.in_record(record(next.origin()))))
-    };
+    let Conclusion { ending, matched, next, history, tally, observed, .. } = conclusion;
+    let (next, again, header) = (next.as_ref(), again.as_ref(), header.as_ref());
+    let explainer = Explainer { steps, spec, options, history: &history, next, event: matched + 1, again, header };
     let (verdict, failure) = match ending {
         Ending::Accepted => (Verdict::Accepted, None),
-        Ending::Rejected(_) => {
-            (Verdict::Rejected, at_event(Failure::new(format!("event {event} is not a step of {}", spec.name))))
-        }
+        Ending::Rejected(dead_ends) => (Verdict::Rejected, Some(explainer.rejection(&dead_ends))),
         Ending::Violated(breach) => {
-            let invariant = Some(breach.violation.name.to_owned());
-            match &breach.violation.failure {
-                Some(error) => (Verdict::Error, at_event(Failure { invariant, ..problem(spec, error).into() })),
-                None => {
-                    let failure = Failure::new(format!("event {event} breaks {}", breach.violation.name));
-                    (Verdict::Violated, at_event(Failure { invariant, ..failure }))
-                }
-            }
+            let verdict = if breach.violation.failure.is_some() { Verdict::Error } else { Verdict::Violated };
+            (verdict, Some(explainer.violation(&breach)))
         }
-        Ending::Failed(error) => (Verdict::Error, at_event(problem(spec, &error).into())),
-        Ending::Undecided { reason, .. } => (Verdict::Inconclusive, at_event(problem(spec, &reason).into())),
+        Ending::Failed(error) => (Verdict::Error, Some(explainer.error(&error))),
+        Ending::Undecided { reason, forks } => (Verdict::Inconclusive, Some(explainer.undecided(&reason, &forks))),
         Ending::Unreadable(error) => {
             let outcome = unreadable(error);
             (outcome.verdict, outcome.failure)
@@ -76,14 +104,43 @@ pub(crate) fn outcome(
     };
     let names = steps.routes.actions().iter().map(|&action| spec.definition(action).name.clone());
     let actions = names.zip(tally).collect();
-    LogOutcome {
-        verdict,
-        events: matched,
-        failure,
-        actions,
-        summary: summary(spec, &observed, notes),
-        ..LogOutcome::default()
+    let (state_before, recent) = if timeline || failure.is_some() { explainer.recent() } else { Default::default() };
+    let summary = summary(spec, &observed, notes);
+    LogOutcome { path: String::new(), verdict, events: matched, failure, actions, summary, recent, state_before }
+}
+
+impl Explainer<'_> {
+    /// A failure at the failing event, with nothing explained yet.
+    fn failure(&self, message: String) -> Failure {
+        let failure = Failure { event: Some(self.event), ..Failure::new(message) };
+        let Some(next) = self.next else { return failure };
+        let origin = next.origin();
+        let mapped = origin.mapped.clone().map(|text| Excerpt::new(&origin.path, origin.line, text));
+        let action = self.logged_call(&next.event().demand);
+        Failure { mapped, action, process: origin.process.clone(), ..failure }.in_record(record(origin))
     }
+
+    fn error(&self, error: &Error) -> Failure {
+        let failure = self.failure(format!("event {} cannot be checked: {}", self.event, error.message()));
+        problem(self.spec, error).excerpts.into_iter().fold(failure, Failure::blaming)
+    }
+
+    fn excerpt(&self, span: Span, label: impl Into<String>) -> Excerpt {
+        Excerpt::of(span, &self.spec.sources, label)
+    }
+}
+
+/// Runs a part of an explanation, which gives up after about this many polls.
+fn within<T>(work: u64, part: impl FnOnce() -> T) -> T {
+    limits::limit_work(limits::polls().saturating_add(work));
+    let result = part();
+    limits::limit_work(u64::MAX);
+    result
+}
+
+fn line_of(event: &EventRef) -> Place {
+    let Origin { path, line, .. } = event.origin();
+    Place { path, line }
 }
 
 fn summary(spec: &Spec, observed: &[bool], notes: Notes) -> Summary {

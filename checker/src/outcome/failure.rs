@@ -1,5 +1,7 @@
 //! Why a log was not accepted.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Excerpt, Place, Problem};
@@ -179,6 +181,18 @@ pub struct Transition {
     pub to: usize,
     /// The action.
     pub label: String,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.path)?;
+        match (&self.before, &self.after) {
+            (Some(before), Some(after)) => write!(formatter, ": {before} → {after}"),
+            (None, Some(after)) => write!(formatter, ": + {after}"),
+            (Some(before), None) => write!(formatter, ": − {before}"),
+            (None, None) => Ok(()),
+        }
+    }
 }
 
 impl Step {

@@ -85,8 +85,8 @@ pub(super) fn details(failure: &Failure) -> Vec<Section> {
     };
     let choice = |Choice { message, alternatives, at, settled_by, .. }: &Choice| {
         let at = at.as_ref().map(|at| place(at) + ": ").unwrap_or_default();
-        let ways = alternatives.map(|ways| format!(" ({})", counted(ways, "way"))).unwrap_or_default();
-        let advice = if settled_by.is_empty() { String::new() } else { format!("; log {}", settled_by.join(", ")) };
+        let ways = alternatives.map(|ways| format!(" (at least {})", counted(ways, "way"))).unwrap_or_default();
+        let advice = if settled_by.is_empty() { String::new() } else { format!("; log {}", settled_by.join(", or ")) };
         line(&format!("{at}{message}{ways}{advice}"))
     };
     let route = (!failure.route.is_empty()).then(|| line(&failure.route.join(" > ")));
@@ -139,11 +139,9 @@ pub(super) fn action(step: &Step) -> String {
 
 /// The first `limit` of `changes`.
 pub(super) fn changes(changes: &[Change], limit: usize) -> Vec<String> {
-    listed(changes, limit, |change| match sides(change) {
-        (path, Some(before), Some(after)) => format!("{path}: {before} → {after}"),
-        (path, None, Some(after)) => format!("{path}: + {after}"),
-        (path, Some(before), None) => format!("{path}: − {before}"),
-        (path, None, None) => path,
+    listed(changes, limit, |change| {
+        let (path, before, after) = sides(change);
+        Change { path, before, after }.to_string()
     })
 }
 

@@ -5,6 +5,7 @@
 
 mod goal;
 mod lookahead;
+mod miss;
 mod routes;
 mod seen;
 mod term;
@@ -17,6 +18,7 @@ use std::ops::ControlFlow;
 
 use goal::Goal;
 use lookahead::Hints;
+pub use miss::{Attempt, Choice};
 pub use routes::Routes;
 use smallvec::SmallVec;
 use walk::{Flow, Halt, Then, Walk};
@@ -222,15 +224,7 @@ pub(crate) fn any_successor(
 fn any_assignment(eval: &Eval, action: Expr, env: &Env, test: &dyn Fn(&Draft) -> Result<bool>) -> Result<bool> {
     let before = if let Variables::Known(state) = eval.now { state } else { &[] };
     let draft = Draft::new(eval.model.spec.variables.len(), before);
-    let walk = Walk {
-        eval: eval.over(eval.now, Variables::Open(&draft)),
-        draft: &draft,
-        assigning: Level::Action,
-        from_before: !before.is_empty(),
-        goal: None,
-        hints: None,
-        progress: None,
-    };
+    let walk = Walk::unguided(eval.over(eval.now, Variables::Open(&draft)), &draft, Level::Action);
     let finish = || if test(&draft).map_err(Halt::Error)? { Err(Halt::Enough) } else { Ok(()) };
     match walk.run(action, env, &Then::finally(&finish)) {
         Ok(()) => Ok(false),

@@ -2,30 +2,20 @@
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
-
 use super::lookahead::{Hints, Lookahead};
 use super::{Steps, Trouble, variable_bit};
 use crate::demand::Observation;
 use crate::error::Result;
 use crate::eval::{Env, Eval, Spare, find_member};
-use crate::ir::{Expr, Kind, Level, VarId};
+use crate::ir::{Expr, Kind, Level};
 use crate::limits::with_stack;
-use crate::pattern::Pattern;
 use crate::state::State;
 use crate::value::Value;
 
 impl Steps<'_> {
     /// Whether an action is true of a step. An alternative that cannot be evaluated is an error only if no other is true.
     pub fn holds(&self, action: Expr, from: &State, to: &State) -> Result<bool> {
-        let changed = (0..).map(VarId).zip(from.iter().zip(to.iter())).filter(|(_, (old, new))| old != new);
-        let observed: Vec<_> = changed
-            .map(|(variable, (_, new))| Observation {
-                variable,
-                path: SmallVec::new(),
-                pattern: Pattern::Exact(new.clone()),
-            })
-            .collect();
+        let observed = Observation::of_changes(from, to);
         let must_change = observed.iter().fold(0, |mask, observation| mask | variable_bit(observation.variable));
         let hints =
             Hints { routes: self.routes, observed: &observed, before: from, must_change: Cell::new(Some(must_change)) };

@@ -78,6 +78,13 @@ macro_rules! attempt {
     };
 }
 
+impl<'a> Walk<'a> {
+    /// A walk that knows of no event, and that any failure ends.
+    pub fn unguided(eval: Eval<'a>, draft: &'a Draft<'a>, assigning: Level) -> Self {
+        Walk { eval, draft, assigning, from_before: !draft.before.is_empty(), goal: None, hints: None, progress: None }
+    }
+}
+
 impl Walk<'_> {
     #[cold]
     pub fn fail(&self, error: Error) -> Flow {
