@@ -154,27 +154,40 @@ impl Eval<'_> {
         self.contains(set, self.view(member, env, &Spare::default())?, env)
     }
 
-    /// Whether a set has this member, building as little of the set as it can.
+    /// `member \in set`, building as little of the set as it can.
+    #[inline]
     pub(crate) fn contains(&self, set: Expr, member: &Value, env: &Env) -> Result<bool> {
-        if let Some(set) = self.peek(set, env) {
-            return set.contains(member);
-        } else if stack_is_low() {
-            return with_more_stack(|| self.contains(set, member, env));
+        match self.peek(set, env) {
+            Some(set) => set.contains(member),
+            None => self.membership(set, member, env, Value::contains),
+        }
+    }
+
+    /// Like `contains`, but a value of another kind than the members is simply not one of them.
+    #[inline]
+    pub(crate) fn has(&self, set: Expr, member: &Value, env: &Env) -> Result<bool> {
+        match self.peek(set, env) {
+            Some(set) => set.has(member),
+            None => self.membership(set, member, env, Value::has),
+        }
+    }
+
+    fn membership(&self, set: Expr, member: &Value, env: &Env, test: fn(&Value, &Value) -> Result<bool>) -> Result<bool> {
+        if stack_is_low() {
+            return with_more_stack(|| self.membership(set, member, env, test));
         }
         match &set.kind {
-            Kind::Filter(binder, test) if let Some(base) = binder.set => Ok(self.contains(base, member, env)?
-                && Self::bind(binder, member.clone(), env, |env| self.truth(test, env))??),
-            Kind::Call(..) | Kind::If(..) => self.inside(set, env, |body, env| self.contains(body, member, env)),
+            Kind::Filter(binder, keep) if let Some(base) = binder.set => Ok(self.membership(base, member, env, test)? && Self::bind(binder, member.clone(), env, |env| self.truth(keep, env))??),
+            Kind::Call(..) | Kind::If(..) => self.inside(set, env, |body, env| self.membership(body, member, env, test)),
             Kind::Builtin(Builtin { role: Role::Difference, .. }, args) => {
-                let (base, removed) = (args[0], args[1]);
-                // What is removed need not be comparable with the member.
-                Ok(self.contains(base, member, env)?
-                    && match self.lazy_view(removed, env, &Spare::default())? {
-                        Value::Set(removed) => !removed.has(member),
-                        removed => !removed.contains(member)?,
-                    })
+                Ok(self.membership(args[0], member, env, test)? && !self.has(args[1], member, env)?)
             }
-            _ => self.lazy_view(set, env, &Spare::default())?.contains(member),
+            Kind::Builtin(Builtin { role: Role::Range, .. }, args)
+                if let (Value::Int(member), Some(Value::Int(low)), Some(Value::Int(high))) = (member, self.peek(args[0], env), self.peek(args[1], env)) =>
+            {
+                Ok(low <= member && member <= high)
+            }
+            _ => test(self.lazy_view(set, env, &Spare::default())?, member),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! need not follow that one, it takes their difference and evaluates again only the pieces that read a changed path.
 
 mod changes;
+mod memo;
 mod plan;
 mod proof;
 mod quantifier;

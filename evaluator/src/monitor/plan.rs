@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::quantifier::Memo;
+use super::memo::Memo;
 use super::reads::{Classes, Key, Read, Reads, place_of, quantified};
 use crate::eval::{Env, Eval};
 use crate::ir::{Binder, Expr, Kind, Level};
@@ -47,6 +47,8 @@ pub(super) enum Shape {
 
 pub(super) struct Quantifier {
     pub binder: &'static Binder,
+    /// How many quantifiers are around it.
+    pub depth: usize,
     pub set: Expr,
     pub set_reads: Reads,
     pub body: Plan,
@@ -159,6 +161,7 @@ impl Planner<'_> {
         let outer = |other| other < depth;
         Some(Box::new(Quantifier {
             binder,
+            depth,
             set,
             jumps: !body.reads.mentions(|other| other == depth),
             queue: self.queue(set, &body, env, depth),

@@ -48,8 +48,6 @@ pub(super) struct Prover<'a> {
 
 /// The innermost quantifier that is jumping over a range.
 pub(super) struct Jump {
-    /// Tells this run over the range from every other.
-    pub run: u64,
     pub at: Cell<i64>,
     /// The least greater value for which something evaluated at `at` might have gone another way.
     pub horizon: Cell<i64>,

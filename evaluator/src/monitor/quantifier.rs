@@ -1,14 +1,14 @@
 //! Quantifiers in an invariant: only the members that are new, or whose reads changed, are evaluated again.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use super::changes::How;
 use super::plan::{Plan, Quantifier, Shape};
 use super::proof::{Proof, Prover};
-use super::reads::{Reads, Touched};
+use super::reads::Touched;
 use crate::error::Result;
 use crate::eval::{Env, Eval, Source, Spare, Watch, find_member};
 use crate::value::{Value, changed_members};
@@ -25,35 +25,26 @@ pub(super) enum Status {
 /// The members to look at again. With `all`, every member that is not listed is touched too.
 #[derive(Default)]
 pub(super) struct Work {
-    members: SmallVec<[(Value, Status); 4]>,
-    all: bool,
-}
-
-/// What one run over a range has found out about a quantifier inside it, and that holds for more than one segment.
-#[derive(Default)]
-pub(super) struct Memo {
-    run: u64,
-    /// By the number of conjuncts that it looks at.
-    work: Vec<(usize, Rc<Work>)>,
-    /// Members that are in order, whatever the other variables are, until the range's variable reaches this integer.
-    settled: Vec<(Value, i64)>,
-    /// By conjunct of an `\E`.
-    touched: Vec<Touched>,
+    pub members: SmallVec<[(Value, Status); 4]>,
+    pub all: bool,
+    /// Up to which value of a jumping variable all the members are known to be beside the point.
+    pub settled_until: Cell<Option<i64>>,
 }
 
 impl Prover<'_> {
-    /// Runs `visit` with a quantifier's variable bound.
+    /// Runs `visit` on a part of the body, with the variable bound. It is watched if a memo inside may depend on it.
     #[inline]
-    fn with_member<R>(
+    pub(super) fn with_member<R>(
         &self,
         quantifier: &Quantifier,
         member: &Value,
         env: &Env,
+        part: &Plan,
         visit: impl FnOnce(&Env) -> Result<R>,
     ) -> Result<R> {
         self.bound.borrow_mut().push(member.clone());
         let result = match self.jump {
-            Some(jump) if !quantifier.body.is_flat() => {
+            Some(jump) if !part.is_flat() => {
                 let watch = Watch::new(member.clone(), &jump.inner_reads, None);
                 visit(&env.with_source(quantifier.binder.locals, Source::Watched(&watch)))
             }
@@ -70,11 +61,13 @@ impl Prover<'_> {
             return self.prove_range(quantifier, range, env);
         }
         let mut instances = Vec::new();
+        let body = &quantifier.body;
         let broken = find_member(set, |member| {
-            let proof = self.with_member(quantifier, member, env, |env| self.prove(&quantifier.body, env))?;
-            let broken = proof.is_none();
-            instances.extend(proof.filter(|_| !quantifier.body.stateless).map(|proof| (member.clone(), proof)));
-            Ok(broken)
+            if body.stateless {
+                return Ok(!self.settle(quantifier, member, env, body, true)?);
+            }
+            let proof = self.with_member(quantifier, member, env, body, |env| self.prove(body, env))?;
+            Ok(proof.map(|proof| instances.push((member.clone(), proof))).is_none())
         })?;
         let proof = || {
             if quantifier.body.stateless { Proof::Nothing } else { Proof::Instances(BTreeMap::from_iter(instances)) }
@@ -103,18 +96,20 @@ impl Prover<'_> {
                 (Some(instances), _) => {
                     let known = instances.get_mut(member).filter(|_| status == Status::Touched);
                     if let Some(proof) = known {
-                        return self.with_member(quantifier, member, env, |env| self.reprove(body, env, proof));
+                        return self.with_member(quantifier, member, env, body, |env| self.reprove(body, env, proof));
                     }
-                    let Some(proof) = self.with_member(quantifier, member, env, |env| self.prove(body, env))? else {
+                    let Some(proof) = self.with_member(quantifier, member, env, body, |env| self.prove(body, env))?
+                    else {
                         return Ok(false);
                     };
                     instances.insert(member.clone(), proof);
                 }
                 (None, Status::Touched) if !body.is_flat() => {
-                    return self
-                        .with_member(quantifier, member, env, |env| self.reprove(body, env, &mut Proof::Nothing));
+                    return self.with_member(quantifier, member, env, body, |env| {
+                        self.reprove(body, env, &mut Proof::Nothing)
+                    });
                 }
-                (None, _) => return self.settle(quantifier, member, env, |env| Ok(self.prove(body, env)?.is_some())),
+                (None, _) => return self.settle(quantifier, member, env, body, true),
             }
             Ok(true)
         };
@@ -123,7 +118,8 @@ impl Prover<'_> {
                 indices.into_iter().try_fold(true, |all, index| Ok(all && visit(&Value::from(index), Status::New)?))
             }
             None => self.with_work(quantifier, std::slice::from_ref(body), env, |work| {
-                self.each_of(quantifier, work, env, &mut visit)
+                Ok((body.stateless && self.is_settled(quantifier, work))
+                    || self.each_of(quantifier, work, env, &mut visit)?)
             }),
         }
     }
@@ -145,7 +141,7 @@ impl Prover<'_> {
     pub(super) fn prove_exists(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<Proof>> {
         let (mut examined, mut found) = (0, None);
         let witness = find_member(self.new.lazy_view(quantifier.set, env, &Spare::default())?, |member| {
-            match self.with_member(quantifier, member, env, |env| self.prove_conjuncts(&quantifier.body, env))? {
+            match self.try_witness(quantifier, member, env)? {
                 Ok(proof) => found = Some(Box::new(proof)),
                 Err(index) => examined = examined.max(index + 1),
             }
@@ -154,12 +150,23 @@ impl Prover<'_> {
         Ok(witness.zip(found).map(|(member, proof)| Proof::Witness { member, examined, proof }))
     }
 
+    /// The proof of an `\E`'s body for one member, or the index of its first false conjunct.
     #[inline]
-    fn prove_conjuncts(&self, body: &Plan, env: &Env) -> Result<std::result::Result<Proof, usize>> {
-        match &body.shape {
+    fn try_witness(
+        &self,
+        quantifier: &Quantifier,
+        member: &Value,
+        env: &Env,
+    ) -> Result<std::result::Result<Proof, usize>> {
+        let body = &quantifier.body;
+
+        if self.jump.is_some() && self.settle(quantifier, member, env, &body.conjuncts()[0], false)? {
+            return Ok(Err(0));
+        }
+        self.with_member(quantifier, member, env, body, |env| match &body.shape {
             Shape::And(parts) => self.prove_parts(parts, body.stateless, env),
             _ => Ok(self.prove(body, env)?.ok_or(0)),
-        }
+        })
     }
 
     pub(super) fn renew_exists(&self, quantifier: &Quantifier, env: &Env, proof: &mut Proof) -> Result<bool> {
@@ -169,19 +176,16 @@ impl Prover<'_> {
         let lesser_in_order = self.with_work(quantifier, &conjuncts[..*examined], env, |work| {
             if work.all {
                 return Ok(false);
+            } else if *examined > 0
+                && self.is_settled(quantifier, work)
+                && work.members.iter().all(|(member, _)| member != witness)
+            {
+                return Ok(true);
             }
             self.each_of(quantifier, work, env, &mut |member, status| match member.cmp(witness) {
                 std::cmp::Ordering::Less if status != Status::Gone => {
-                    // A remembered answer must serve any witness, so it says only that the first conjunct is false.
-                    let first_is_false = |env: &Env| Ok(self.prove(&conjuncts[0], env)?.is_none());
-                    let reached = match self.settle(quantifier, member, env, first_is_false)? {
-                        true => 1,
-                        false => {
-                            let proof =
-                                self.with_member(quantifier, member, env, |env| self.prove_conjuncts(body, env))?;
-                            proof.err().map_or(conjuncts.len(), |index| index + 1)
-                        }
-                    };
+                    let reached =
+                        self.try_witness(quantifier, member, env)?.err().map_or(conjuncts.len(), |index| index + 1);
                     *examined = reached.max(*examined);
                     Ok(true)
                 }
@@ -192,7 +196,7 @@ impl Prover<'_> {
         if !lesser_in_order {
             return Ok(false);
         }
-        self.with_member(quantifier, witness, env, |env| {
+        self.with_member(quantifier, witness, env, body, |env| {
             let renew = |index: usize, proof: &mut Proof| {
                 !self.touches_witness(quantifier, index, witness) || self.renew_touched(&conjuncts[index], env, proof)
             };
@@ -205,106 +209,11 @@ impl Prover<'_> {
         })
     }
 
-    /// Whether a conjunct's reads have changed for the witness, which is the last of the bound values.
-    fn touches_witness(&self, quantifier: &Quantifier, index: usize, witness: &Value) -> bool {
-        let conjuncts = quantifier.body.conjuncts();
-        let Some(mut memo) = self.memo(quantifier).filter(|_| quantifier.independent) else {
-            return self.is_touched(&conjuncts[index].reads);
-        };
-        if memo.touched.is_empty() {
-            let bound = self.bound.borrow();
-            memo.touched = conjuncts.iter().map(|part| self.touched(&part.reads, &bound[..bound.len() - 1])).collect();
-        }
-        memo.touched[index].has(witness)
-    }
-
-    fn touched(&self, reads: &Reads, bound: &[Value]) -> Touched {
-        let mut touched = Touched::default();
-        reads.touch(self.changes, bound, &mut touched);
-        touched
-    }
-
-    #[inline]
-    fn memo<'q>(&self, quantifier: &'q Quantifier) -> Option<std::cell::RefMut<'q, Memo>> {
-        let run = self.jump?.run;
-        let mut memo = quantifier.memo.borrow_mut();
-        if memo.run != run {
-            *memo = Memo { run, ..Memo::default() };
-        }
-        Some(memo)
-    }
-
-    /// Runs a test of one member, unless this run over a range has an answer that still stands.
-    #[inline]
-    fn settle(
-        &self,
-        quantifier: &Quantifier,
-        member: &Value,
-        env: &Env,
-        test: impl FnOnce(&Env) -> Result<bool>,
-    ) -> Result<bool> {
-        let (Some(jump), Some(memo)) = (self.jump, self.memo(quantifier)) else {
-            return self.with_member(quantifier, member, env, test);
-        };
-        let known = memo
-            .settled
-            .iter()
-            .find(|(settled, until)| settled == member && jump.at.get() < *until)
-            .map(|(_, until)| *until);
-        drop(memo);
-        if let Some(until) = known {
-            jump.horizon.set(jump.horizon.get().min(until));
-            return Ok(true);
-        }
-        let (outer, reads) = (jump.horizon.replace(i64::MAX), jump.inner_reads.get());
-        self.bound.borrow_mut().push(member.clone());
-        // Not watched, so that only reads of the other variables are counted.
-        let passed = Eval::bind(quantifier.binder, member.clone(), env, test).and_then(|passed| passed);
-        self.bound.borrow_mut().pop();
-        let until = jump.horizon.replace(outer.min(jump.horizon.get()));
-        if matches!(passed, Ok(true)) && jump.inner_reads.get() == reads {
-            let mut memo = quantifier.memo.borrow_mut();
-            memo.settled.retain(|(settled, _)| settled != member);
-            if memo.settled.len() < 16 {
-                memo.settled.push((member.clone(), until));
-            }
-        }
-        passed
-    }
-
-    /// Runs `visit` on the members that joined or left the set, or for which the reads of `parts` changed.
-    #[inline]
-    fn with_work(
-        &self,
-        quantifier: &Quantifier,
-        parts: &[Plan],
-        env: &Env,
-        visit: impl FnOnce(&Work) -> Result<bool>,
-    ) -> Result<bool> {
-        let (Some(jump), true) = (self.jump, quantifier.independent) else {
-            return visit(&self.work(quantifier, parts, env)?);
-        };
-        let known = self
-            .memo(quantifier)
-            .and_then(|memo| Some(memo.work.iter().find(|(count, _)| *count == parts.len())?.1.clone()));
-        if let Some(work) = known {
-            return visit(&work);
-        }
-        let (outer, reads) = (jump.horizon.replace(i64::MAX), jump.inner_reads.get());
-        let work = self.work(quantifier, parts, env);
-        let until = jump.horizon.replace(outer.min(jump.horizon.get()));
-        let work = Rc::new(work?);
-        if until == i64::MAX && jump.inner_reads.get() == reads {
-            quantifier.memo.borrow_mut().work.push((parts.len(), work.clone()));
-        }
-        visit(&work)
-    }
-
-    fn work(&self, quantifier: &Quantifier, parts: &[Plan], env: &Env) -> Result<Work> {
+    pub(super) fn work(&self, quantifier: &Quantifier, parts: &[Plan], env: &Env) -> Result<Work> {
         let (mut in_body, mut in_set) = (Touched::default(), Touched::default());
         parts.iter().for_each(|part| part.reads.touch(self.changes, &self.bound.borrow(), &mut in_body));
         quantifier.set_reads.touch(self.changes, &self.bound.borrow(), &mut in_set);
-        let mut work = Work { members: SmallVec::new(), all: in_body.all };
+        let mut work = Work { all: in_body.all, ..Work::default() };
         if in_set.all {
             let (old, new) = (self.old.lazy_value(quantifier.set, env)?, self.new.lazy_value(quantifier.set, env)?);
             changed(&old, &new, |member, added| {

@@ -3,16 +3,13 @@
 
 use std::cell::Cell;
 
+use super::memo;
 use super::plan::Quantifier;
 use super::proof::{Jump, Proof, Prover};
 use crate::error::Result;
 use crate::eval::{Env, Source, Spare, Watch};
 use crate::limits;
 use crate::value::Value;
-
-thread_local! {
-    static RUNS: Cell<u64> = const { Cell::new(0) };
-}
 
 impl Prover<'_> {
     pub(super) fn prove_range(&self, quantifier: &Quantifier, range: (i64, i64), env: &Env) -> Result<Option<Proof>> {
@@ -51,8 +48,9 @@ impl Prover<'_> {
         old_end: i64,
         env: &Env,
     ) -> Result<Option<Proof>> {
-        RUNS.set(RUNS.get() + 1);
-        let jump = Jump { run: RUNS.get(), at: Cell::new(low), horizon: Cell::new(0), inner_reads: Cell::new(0) };
+        // Inside another quantifier this one runs once for each member, and what one run found is no use to the next.
+        memo::forget(&quantifier.body, (!old.is_empty() && quantifier.depth == 0).then_some(self.changes));
+        let jump = Jump { at: Cell::new(low), horizon: Cell::new(0), inner_reads: Cell::new(0) };
         let prover = Prover { new: self.new.watching(), old: self.old.watching(), jump: Some(&jump), ..*self };
         let body = &quantifier.body;
         let touched = !old.is_empty() && self.is_touched(&body.reads);

@@ -43,9 +43,21 @@ impl Set {
     /// The members whose membership of `other` is `wanted`.
     fn select(&self, other: &Value, wanted: bool) -> Result<Set> {
         let mut kept = Vec::new();
+        // Unless the other set is much the larger, walking both in order beats searching it.
+        let mut beside = match other {
+            Value::Set(other) if other.len() <= 4 * self.len() => Some(other.iter().peekable()),
+            _ => None,
+        };
         for member in self {
             poll()?;
-            if other.has(member)? == wanted {
+            let shared = match &mut beside {
+                Some(others) => {
+                    while others.next_if(|other| *other < member).is_some() {}
+                    others.peek() == Some(&member)
+                }
+                None => other.has(member)?,
+            };
+            if shared == wanted {
                 kept.push(member.clone());
             }
         }

@@ -1,7 +1,7 @@
 //! Walking one rope, or two side by side while stepping over the nodes that they share.
 
-use super::Value;
 use super::node::Rope;
+use super::{Seq, Value};
 use smallvec::SmallVec;
 
 /// The items of a sequence or the members of a set, in order.
@@ -159,7 +159,18 @@ pub(super) fn find_unshared<'a, T>(
     if left.height() == 0 && right.height() == 0 {
         return scan(0, &left.slots()[left_start..], &right.slots()[right_start..]);
     }
-    let (mut left, mut right) = (Cursor::new(left, left_start), Cursor::new(right, right_start));
+    // An edit in place leaves two ropes of one shape, which are quicker to walk without cursors.
+    let mut done = 0;
+    if left_start == 0
+        && right_start == 0
+        && let Some(answer) = scan_aligned(left, right, &mut done, count, &mut scan)
+    {
+        return Some(answer);
+    }
+    if done >= count {
+        return None;
+    }
+    let (mut left, mut right) = (Cursor::new(left, left_start + done), Cursor::new(right, right_start + done));
     while left.position - left_start < count {
         if left.step_with(&mut right) {
             continue;
@@ -175,6 +186,37 @@ pub(super) fn find_unshared<'a, T>(
         assert!(run > 0, "both ropes have the positions asked for");
         left.advance(run);
         right.advance(run);
+    }
+    None
+}
+
+/// Scans the leaves that two nodes do not share, for as long as they start at the same positions. `done` is where the
+/// nodes start, and is moved past what has been dealt with.
+fn scan_aligned<'a, T>(
+    left: &'a Rope,
+    right: &'a Rope,
+    done: &mut usize,
+    count: usize,
+    scan: &mut impl FnMut(usize, &'a [Value], &'a [Value]) -> Option<T>,
+) -> Option<T> {
+    let width = left.width().min(right.width());
+    if left.height() != right.height() {
+        return None;
+    } else if left.height() == 0 {
+        let start = std::mem::replace(done, *done + width);
+        return scan(start, left.slots(), right.slots());
+    }
+    for pair in left.slots()[..width].iter().zip(right.slots()) {
+        let (Value::Seq(Seq(left)), Value::Seq(Seq(right))) = pair else { break };
+        let end = *done + left.len();
+        if left.is(right) {
+            *done = end;
+        } else if let Some(answer) = scan_aligned(left, right, done, count, scan) {
+            return Some(answer);
+        }
+        if *done != end || left.len() != right.len() || *done >= count {
+            break;
+        }
     }
     None
 }

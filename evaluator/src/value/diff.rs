@@ -55,6 +55,21 @@ pub fn changed_entries<'a>(
     mut visit: impl FnMut(&Value, Option<&'a Value>, Option<&'a Value>),
 ) {
     let (Some(old_values), Some(new_values)) = (old.values(), new.values()) else { return };
+    let same_keys = match (old, new) {
+        (Value::Map(old), Value::Map(new)) => old.domain().0.is(&new.domain().0),
+        _ => false,
+    };
+    if same_keys && old_values.0.height() == 0 && new_values.0.height() == 0 {
+        for (index, (before, after)) in old_values.0.slots().iter().zip(new_values.0.slots()).enumerate() {
+            if !before.is(after)
+                && before != after
+                && let Some(key) = old.key_at(index)
+            {
+                visit(&key, Some(before), Some(after));
+            }
+        }
+        return;
+    }
     // Compares the values of the keys that both sides have, up to a position of the old function.
     let (mut old_done, mut new_done) = (0, 0);
     let mut reach = |old_end: usize, lone: Option<(&Value, bool)>| {
@@ -82,7 +97,7 @@ pub fn changed_entries<'a>(
     };
     let (old_len, new_len) = (old_values.len(), new_values.len());
     match (old, new) {
-        (Value::Map(old), Value::Map(new)) if old.domain().0.is(&new.domain().0) => {}
+        _ if same_keys => {}
         (Value::Seq(_), Value::Seq(_)) => {
             for index in old_len.min(new_len)..old_len.max(new_len) {
                 reach(index.min(old_len), Some((&(index + 1).into(), index >= old_len)));

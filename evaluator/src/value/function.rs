@@ -88,7 +88,7 @@ impl Value {
     }
 
     /// The value of a `Seq` or a `Map` at a key.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &Value) -> Option<&Value> {
         match (self, key) {
             (Value::Map(map), _) => map.0.get(map.domain().position(key)?),

@@ -181,7 +181,7 @@ impl Value {
     }
 
     /// Whether the two are the same scalar or the same allocation. It takes constant time, and implies equality.
-    #[inline]
+    #[inline(always)]
     pub fn is(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::False, Value::False) | (Value::True, Value::True) => true,

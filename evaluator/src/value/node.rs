@@ -159,20 +159,7 @@ impl Rope {
     /// The child that holds a position, or else the last, and where it starts.
     #[inline]
     pub fn locate(&self, index: usize) -> (usize, usize) {
-        let width = self.width();
-        let ends = &self.slots()[width..2 * width - 1];
-        // Children are of about one size, so this is right or next to it.
-        let mut child = (index.saturating_mul(width) / self.len()).min(width - 1);
-        while ends.get(child).is_some_and(|end| end_in(end) <= index) {
-            child += 1;
-        }
-        while let Some(before) = child.checked_sub(1) {
-            match end_in(&ends[before]) {
-                start if start <= index => return (child, start),
-                _ => child = before,
-            }
-        }
-        (0, 0)
+        locate(self.slots(), self.width(), self.len(), index)
     }
 
     /// The first item of a sorted rope that is not empty.
@@ -188,12 +175,17 @@ impl Rope {
 
     /// The items from a position to the end of its leaf.
     pub fn items_from(&self, mut index: usize) -> &[Value] {
-        let mut node = self;
-        while node.height() > 0 {
-            let (child, start) = node.locate(index);
-            (node, index) = (node.child(child), index - start);
+        let mut rope = self;
+        while let Some(node) = &rope.0 {
+            let (header, slots) = (&node.header.header, &node.slice);
+            if header.height == 0 {
+                return slots.get(index..).unwrap_or_default();
+            }
+            let (child, start) = locate(slots, header.width.into(), header.len, index);
+            let Some(Value::Seq(child)) = slots.get(child) else { break };
+            (rope, index) = (&child.0, index - start);
         }
-        node.slots().get(index..).unwrap_or_default()
+        &[]
     }
 
     /// A binary search of a sorted rope, with the result of `slice::binary_search_by`.
@@ -206,6 +198,22 @@ impl Rope {
             node = node.child(child);
         }
         node.slots().binary_search_by(compare).map(|index| offset + index).map_err(|index| offset + index)
+    }
+}
+
+#[inline(always)]
+fn locate(slots: &[Value], width: usize, len: usize, index: usize) -> (usize, usize) {
+    // Children are of about one size, so this is right or next to it.
+    let mut child = (index.wrapping_mul(width) / len).min(width - 1);
+    loop {
+        let start = if child == 0 { 0 } else { end_in(&slots[width + child - 1]) };
+        if index < start {
+            child -= 1;
+        } else if index < end_in(&slots[width + child]) || child + 1 == width {
+            return (child, start);
+        } else {
+            child += 1;
+        }
     }
 }
 

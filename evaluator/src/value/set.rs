@@ -12,7 +12,7 @@ use std::ops::Range;
 const MAX_SCANNED: usize = 16;
 
 /// Each thread remembers where it last found about this power of two of scalars in large sets.
-const HINT_BITS: u32 = 13;
+const HINT_BITS: u32 = 14;
 
 /// A persistent set, sorted by the order of values. Every edit takes logarithmic time.
 #[derive(Clone, Default, PartialEq, Eq)]
