@@ -102,6 +102,21 @@ impl<'a> Env<'a> {
         (expr, env)
     }
 
+    /// Like `resolve`, and it takes one item out of a written-out tuple that cannot be evaluated whole, because it
+    /// has a variable with no value.
+    pub(crate) fn project(&self, expr: Expr) -> (Expr, &Env<'a>) {
+        let (expr, env) = self.resolve(expr);
+        if let Kind::Apply(tuple, key) = expr.kind
+            && let (Kind::Literal(Value::Int(index @ 1..)), (tuple, scope)) = (&key.kind, env.resolve(tuple))
+            && let Kind::Tuple(items) = &tuple.kind
+            && items.iter().any(|item| matches!(scope.source_of(item), Some(Source::Unknown(_))))
+            && let Some(item) = items.get(*index as usize - 1)
+        {
+            return scope.resolve(item);
+        }
+        (expr, env)
+    }
+
     /// The source of the bound variable that an expression comes down to, if it is one.
     #[inline]
     pub(crate) fn source_of(&self, expr: Expr) -> Option<Source<'a>> {
@@ -161,6 +176,10 @@ impl Eval<'_> {
 
     #[cold]
     pub(super) fn unknown(&self, local: LocalId) -> Error {
+        if self.speculative {
+            // A look ahead meets this all the time, and shows it to no one.
+            return Error::new(String::new());
+        }
         let local = &self.model.spec.locals[local.0 as usize];
         Error::new(format!("{} has no value here", local.name.text())).at(local.span)
     }

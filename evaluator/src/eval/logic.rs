@@ -172,18 +172,29 @@ impl Eval<'_> {
         }
     }
 
-    fn membership(&self, set: Expr, member: &Value, env: &Env, test: fn(&Value, &Value) -> Result<bool>) -> Result<bool> {
+    fn membership(
+        &self,
+        set: Expr,
+        member: &Value,
+        env: &Env,
+        test: fn(&Value, &Value) -> Result<bool>,
+    ) -> Result<bool> {
         if stack_is_low() {
             return with_more_stack(|| self.membership(set, member, env, test));
         }
         match &set.kind {
-            Kind::Filter(binder, keep) if let Some(base) = binder.set => Ok(self.membership(base, member, env, test)? && Self::bind(binder, member.clone(), env, |env| self.truth(keep, env))??),
-            Kind::Call(..) | Kind::If(..) => self.inside(set, env, |body, env| self.membership(body, member, env, test)),
+            Kind::Filter(binder, keep) if let Some(base) = binder.set => Ok(self
+                .membership(base, member, env, test)?
+                && Self::bind(binder, member.clone(), env, |env| self.truth(keep, env))??),
+            Kind::Call(..) | Kind::If(..) => {
+                self.inside(set, env, |body, env| self.membership(body, member, env, test))
+            }
             Kind::Builtin(Builtin { role: Role::Difference, .. }, args) => {
                 Ok(self.membership(args[0], member, env, test)? && !self.has(args[1], member, env)?)
             }
             Kind::Builtin(Builtin { role: Role::Range, .. }, args)
-                if let (Value::Int(member), Some(Value::Int(low)), Some(Value::Int(high))) = (member, self.peek(args[0], env), self.peek(args[1], env)) =>
+                if let (Value::Int(member), Some(Value::Int(low)), Some(Value::Int(high))) =
+                    (member, self.peek(args[0], env), self.peek(args[1], env)) =>
             {
                 Ok(low <= member && member <= high)
             }

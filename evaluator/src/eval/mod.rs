@@ -19,7 +19,7 @@ pub(crate) use env::Source;
 pub(crate) use watch::Watch;
 
 use crate::error::{Error, Result};
-use crate::ir::{ConstId, Expr, Kind, VarId};
+use crate::ir::{ConstId, DefId, Expr, Kind, VarId};
 use crate::limits::{self, stack_is_low, with_more_stack};
 use crate::model::Model;
 use crate::state::Draft;
@@ -174,6 +174,7 @@ impl<'a> Eval<'a> {
     fn peek<'v>(&'v self, expr: Expr, env: &'v Env) -> Option<&'v Value> {
         match &expr.kind {
             Kind::Apply(function, key) => self.peek_apply(function, key, env),
+            Kind::Call(definition, args) if args.is_empty() => self.peek_definition(*definition),
             _ => self.peek_name(expr, env),
         }
     }
@@ -190,6 +191,16 @@ impl<'a> Eval<'a> {
             Kind::Constant(constant) => self.model.constants.get(constant.0 as usize)?.get(),
             Kind::Once(slot, _) => self.model.once.get(*slot as usize)?.get(),
             _ => None,
+        }
+    }
+
+    /// A definition such as `line == Log[l]`, which wrappers read many times in each step.
+    #[inline(never)]
+    fn peek_definition(&self, definition: DefId) -> Option<&Value> {
+        let body = self.model.spec.definition(definition).body;
+        match body.kind {
+            Kind::Apply(function, key) => self.peek_name(function, &Env::ROOT)?.get(self.peek_name(key, &Env::ROOT)?),
+            _ => self.peek_name(body, &Env::ROOT),
         }
     }
 
@@ -266,6 +277,13 @@ impl<'a> Eval<'a> {
             Kind::Once(slot, inner) => self.once(&self.model.once[*slot as usize], inner).cloned(),
             Kind::Variable(variable) => self.variable(*variable),
             Kind::Local(local) => self.local(*local, env, &Spare::default()).cloned(),
+            Kind::Apply(..)
+                if self.speculative
+                    && let (item, scope) = env.project(expr)
+                    && !std::ptr::eq(item, expr) =>
+            {
+                self.lazy_value(item, scope)
+            }
             Kind::Apply(function, key) => self.apply(function, key, env),
             Kind::Builtin(builtin, args) => self.builtin(builtin, args, env),
             Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(..) | Kind::Case(..) => {

@@ -18,7 +18,7 @@ pub(super) static BAGS: &[Builtin] = &[
     Builtin::general("EmptyBag", &[], |_| Ok(Value::tuple([]))),
     Builtin::unary("IsABag", is_a_bag),
     Builtin::unary("BagToSet", Value::domain),
-    Builtin::unary("SetToBag", set_to_bag),
+    Builtin::unary("SetToBag", set_to_bag).role(Role::SetToBag),
     Builtin::binary("BagIn", |e, bag| Ok(is_positive(&copies("BagIn", bag, e)?).into())),
     Builtin::binary("CopiesIn", |e, bag| copies("CopiesIn", bag, e)),
     Builtin::binary("\\oplus", sum).role(Role::BagAdd),

@@ -71,6 +71,8 @@ pub enum Role {
     MapsTo,
     /// `@@`
     Merge,
+    /// `SetToBag`
+    SetToBag,
     /// `(+)`
     BagAdd,
     /// `(-)`

@@ -1,6 +1,7 @@
 //! Looks into the body of an `\E` before running it, for the few members of its set that can match the event.
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
@@ -10,7 +11,7 @@ use super::seen::Seen;
 use super::walk::assigned_variable;
 use super::{clue, variable_bit};
 use crate::demand::Observation;
-use crate::eval::{Env, Eval, Source};
+use crate::eval::{Env, Eval, Source, Spare};
 use crate::ir::{Binder, Expr, Kind, Level, VarId};
 use crate::limits::with_stack;
 use crate::model::Model;
@@ -19,6 +20,8 @@ use crate::value::Value;
 
 /// A set this small is quicker to try than to narrow.
 const FEW: u64 = 2;
+/// Likewise, where only the formula's own guards can narrow it.
+const FEW_UNOBSERVED: u64 = 12;
 /// How many nodes one look may visit, since calls can multiply them without end.
 const BUDGET: u32 = 2000;
 
@@ -81,11 +84,14 @@ impl<'a> Lookahead<'a> {
     pub fn candidates(&self, binder: &Binder, body: Expr, env: &Env, goal: Option<&Goal>) -> Candidates {
         let size = self.set.size();
         let uninformed = self.hints.observed.is_empty() && goal.is_none_or(|goal| goal.args.is_empty());
-        // With nothing observed, only a guard such as `x = e` can help, which matters most where x has no end.
-        if binder.tuple || size.is_some_and(|size| size <= FEW || (uninformed && size <= 1000)) {
+        if binder.tuple || size.is_some_and(|size| size <= if uninformed { FEW_UNOBSERVED } else { FEW }) {
             return None;
         }
-        let mut members = self.formula(body, &env.with_source(binder.locals, Source::Unknown(SOUGHT)), goal)?;
+        let env = env.with_source(binder.locals, Source::Unknown(SOUGHT));
+        let mut members = match uninformed && size.is_some() {
+            true => self.leading_guards(body, &env).break_value().flatten()?,
+            false => self.formula(body, &env, goal)?,
+        };
         members.sort();
         members.dedup();
         Some(members)
@@ -105,7 +111,47 @@ impl<'a> Lookahead<'a> {
         if let Some(Source::Unknown(_)) = env.source_of(expr) {
             return None;
         }
-        self.eval.value(expr, env).ok()
+        self.eval.value(expr, env).ok().filter(|value| value.shape().is_none())
+    }
+
+    /// What the guards that come first say. It stops at anything else, so it skips no effect and no failure, as a model
+    /// checker must not. It goes on if the formula is true whatever the variable is.
+    fn leading_guards(&self, expr: Expr, env: &Env) -> ControlFlow<Candidates> {
+        if self.spend().is_none() {
+            return ControlFlow::Break(None);
+        }
+        with_stack(|| match &expr.kind {
+            Kind::And(parts) => parts.iter().try_for_each(|part| self.leading_guards(part, env)),
+            Kind::Exists(binder, body)
+                if self.eval.range_of(binder, env, &Spare::default()).is_ok_and(|set| set.size().is_some()) =>
+            {
+                let inner = self.leading_guards(body, &env.with_source(binder.locals, Source::Unknown(OTHER)));
+                ControlFlow::Break(inner.break_value().flatten())
+            }
+            _ if Eval::can_unfold(expr, env) => self
+                .eval
+                .unfold(expr, env, |body, env| self.leading_guards(body, env))
+                .unwrap_or(ControlFlow::Break(None)),
+            kind => match (self.guard(expr, env), kind) {
+                (Some(true), _) => ControlFlow::Continue(()),
+                (Some(false), _) => ControlFlow::Break(Some(Vec::new())),
+                (None, Kind::Equal(left, right)) => {
+                    ControlFlow::Break(self.pinned(left, right, env).or_else(|| self.pinned(right, left, env)))
+                }
+                (None, _) => ControlFlow::Break(None),
+            },
+        })
+    }
+
+    /// The truth of a formula that assigns nothing, if it depends on no variable without a value.
+    fn guard(&self, expr: Expr, env: &Env) -> Option<bool> {
+        (expr.level.max(env.level) < self.assigning).then(|| self.eval.truth(expr, env).ok())?
+    }
+
+    /// What `left = right` says, where `left` can be evaluated and `right` is the variable.
+    fn pinned(&self, left: Expr, right: Expr, env: &Env) -> Candidates {
+        let (right, scope) = env.project(right);
+        Self::is_sought(right, scope).then(|| self.unify(right, scope, &Seen::Exactly(&self.known(left, env)?)))?
     }
 
     fn formula(&self, expr: Expr, env: &Env, goal: Option<&Goal>) -> Candidates {
@@ -113,6 +159,11 @@ impl<'a> Lookahead<'a> {
         if goal.is_some_and(|goal| !goal.may_claim_in(expr))
             || (self.from_before && self.hints.rules_out(expr, self.eval.model))
         {
+            return Some(Vec::new());
+        }
+        // Trying a small set's members costs no more than evaluating its guards twice.
+        let many = self.set.size().is_none_or(|size| size > FEW_UNOBSERVED);
+        if many && !matches!(expr.kind, Kind::And(_)) && self.guard(expr, env) == Some(false) {
             return Some(Vec::new());
         }
         with_stack(|| match &expr.kind {
@@ -164,8 +215,7 @@ impl<'a> Lookahead<'a> {
     fn equation(&self, left: Expr, right: Expr, env: &Env) -> Candidates {
         match assigned_variable(&self.eval, left, env, self.assigning) {
             Some(variable) => self.unify(right, env, &Seen::new(self.hints.clues(variable))),
-            None if Self::is_sought(right, env) => self.unify(right, env, &Seen::Exactly(&self.known(left, env)?)),
-            None => None,
+            None => self.pinned(left, right, env),
         }
     }
 }

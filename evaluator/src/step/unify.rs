@@ -4,7 +4,7 @@ use super::lookahead::{Candidates, Lookahead, OTHER, all_of, any_of};
 use super::seen::Seen;
 use crate::eval::{Env, Eval, Source};
 use crate::ir::{Expr, Kind, Locals, Update};
-use crate::library::Role;
+use crate::library::{Builtin, Role};
 use crate::limits::with_stack;
 use crate::pattern::Reading;
 use crate::value::{Set, Value, changed_members};
@@ -29,14 +29,20 @@ impl Lookahead<'_> {
 
     /// The members for which `expr` can have a value that fits what is seen.
     pub(super) fn unify(&self, expr: Expr, env: &Env, seen: &Seen) -> Candidates {
+        let (expr, env) = env.project(expr);
         if seen.is_nothing() {
             return None;
         } else if Self::is_sought(expr, env) {
             return seen.members_of(self.set, self.reading());
         }
         self.spend()?;
-        let part =
-            |key: &Value, position, part: Expr| self.unify(part, env, &seen.below(key, position, self.reading()));
+        let part = |key: &Value, position, part: Expr| {
+            let seen = seen.below(key, position, self.reading());
+            let differs = || {
+                !seen.is_nothing() && self.known(part, env).is_some_and(|value| seen.excludes(&value, self.reading()))
+            };
+            self.unify(part, env, &seen).or_else(|| differs().then(Vec::new))
+        };
         with_stack(|| match &expr.kind {
             Kind::Record(Value::Set(fields), values) => {
                 all_of(fields.iter().zip(values).map(|(key, value)| part(key, None, value)))
@@ -88,6 +94,16 @@ impl Lookahead<'_> {
                     _ => return None,
                 };
                 self.unify(unknown, env, &Seen::Exactly(&Value::Int(value)))
+            }
+            (Role::BagAdd | Role::BagSubtract, _) => {
+                either_way.take(1 + usize::from(*role == Role::BagAdd)).find_map(|(bag, more)| {
+                    let (more, scope) = env.resolve(more);
+                    let Kind::Builtin(Builtin { role: Role::SetToBag, .. }, args) = &more.kind else { return None };
+                    let Kind::Set(members) = &args[0].kind else { return None };
+                    let ([only], old) = (&members[..], self.known(bag, env)?) else { return None };
+                    let keys = seen.written_key(old.values().map(|_| &old)?, self.reading())?;
+                    any_of(keys.iter().map(|key| self.unify(only, scope, &Seen::Exactly(key))))
+                })
             }
             (Role::MapsTo, _) => self.unify(right, env, &seen.below(&self.known(left, env)?, None, self.reading())),
             (Role::Merge, _) => either_way.find_map(|(base, entry)| {

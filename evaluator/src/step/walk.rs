@@ -226,18 +226,20 @@ impl Walk<'_> {
 
     #[inline(never)]
     fn exists(&self, expr: Expr, binder: &'static Binder, body: Expr, env: &Env, then: &Then) -> Flow {
-        let spare = Spare::default();
-        let set = attempt!(self, self.eval.range_of(binder, env, &spare));
         let try_member =
             |member: Value| attempt!(self, Eval::bind(binder, member, env, |env| self.chosen(binder, body, env, then)));
-        let Some(hints) = self.hints else { return self.each_member(set, &[], expr, try_member) };
         let mut clues = SmallVec::new();
-        self.argument_clues(expr, binder, body, then, &mut clues);
-        if let [clue] = clues[..]
+        if self.hints.is_some() {
+            self.argument_clues(expr, binder, body, then, &mut clues);
+        }
+        if let ([clue], Some(set)) = (&clues[..], binder.set)
             && let Some(member) = clue.only_reading()
         {
-            return if attempt!(self, set.has(member)) { try_member(member.clone()) } else { Ok(()) };
+            return if attempt!(self, self.eval.has(set, member, env)) { try_member(member.clone()) } else { Ok(()) };
         }
+        let spare = Spare::default();
+        let set = attempt!(self, self.eval.range_of(binder, env, &spare));
+        let Some(hints) = self.hints else { return self.each_member(set, &[], expr, try_member) };
         if clues.iter().all(|clue| !clue.path.is_empty()) {
             let goal = self.goal.filter(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
             let lookahead = Lookahead::new(&self.eval, hints, set, self.assigning, self.from_before);
