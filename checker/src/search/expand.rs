@@ -68,7 +68,7 @@ impl Search<'_> {
         }
         let any = Demand::default();
         let demand = event.as_ref().map_or(&any, |event| &event.event().demand);
-        self.offer(expansion, arrival, Cut::default(), None, |_, emit| steps.initial(demand, emit))
+        self.offer(expansion, arrival, Cut::default(), None, false, |_, emit| steps.initial(demand, emit))
     }
 
     /// Returns whether one of the events is a `repeat`.
@@ -84,7 +84,7 @@ impl Search<'_> {
             let ending = event.repeat.then(|| event.demand.state_only());
             repeats |= event.repeat;
             let demand = ending.as_ref().unwrap_or(&event.demand);
-            self.offer(expansion, Arrival::Event(index), cut, None, |from, emit| {
+            self.offer(expansion, Arrival::Event(index), cut, None, demand.route != Route::Any, |from, emit| {
                 steps.successors(&from.state, from.first.as_ref().unwrap_or(&from.state), demand, emit)
             })?;
         }
@@ -108,7 +108,7 @@ impl Search<'_> {
         for (demand, repeating) in demands {
             if expansion.room > 0 {
                 let cut = expansion.from.cut.clone();
-                self.offer(expansion, Arrival::Unlogged, cut, repeating, |from, emit| {
+                self.offer(expansion, Arrival::Unlogged, cut, repeating, false, |from, emit| {
                     steps.successors(&from.state, &from.state, &demand, emit)
                 })?;
             }
@@ -124,9 +124,12 @@ impl Search<'_> {
         arrival: Arrival,
         cut: Cut,
         repeating: Option<u32>,
+        named: bool,
         find: impl FnOnce(&Position, &mut Emit) -> Result<Trouble>,
     ) -> Result<()> {
         let from = expansion.from.clone();
+        // A named action most likely did something, and a line with no name most likely did no more than it says.
+        let changes_first = named != self.contrary;
         let (mut reached, mut stutter) = (Ok(()), None);
         let mut reach = |state: State, calls: &[DefId]| {
             let first = from.first.clone().or_else(|| self.options.remember_first.then(|| state.clone()));
@@ -134,9 +137,9 @@ impl Search<'_> {
             if reached.is_ok() && expansion.room > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         let mut flow = ControlFlow::Continue(());
-        // A program seldom logs a step that does nothing, so that reading of an event is tried last.
+
         let trouble = find(&from, &mut |state, calls| {
-            if state == from.state {
+            if changes_first && state == from.state {
                 stutter.get_or_insert_with(|| calls.to_vec());
             } else {
                 flow = reach(state, calls);

@@ -89,6 +89,7 @@ pub fn search<'a>(
         first_event: 0,
         open: Default::default(),
         returns: 0,
+        contrary: false,
         visited: 0,
         visit_limit: 0,
         closing_allowance: options.max_states,
@@ -123,6 +124,8 @@ struct Search<'a> {
     open: [BTreeSet<usize>; 2],
     /// How often the search has gone back since the frontier moved.
     returns: u64,
+    /// Every other return goes against the usual guess of which step is the likeliest.
+    contrary: bool,
     visited: u64,
     visit_limit: u64,
     closing_allowance: u64,
@@ -296,6 +299,7 @@ impl Search<'_> {
         // The wrong choice may lie anywhere, so a place 2^n layers back is tried every 2^n returns.
         self.returns += 1;
         let distance = (1 << self.returns.trailing_zeros().min(30)) - 1;
+        self.contrary = (self.returns >> self.returns.trailing_zeros()) & 2 != 0;
         let newest = open.last()?;
         open.range(..=newest.saturating_sub(distance)).next_back().or(open.first()).copied()
     }
