@@ -33,6 +33,21 @@ pub struct Locals {
     pub count: u32,
 }
 
+/// An instance of a module. The default is the root module, which has no parameters.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Instance {
+    pub id: u32,
+    /// How many constants and variables it substitutes for.
+    pub parameters: u32,
+}
+
+/// One of an instance's parameters.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub instance: u32,
+    pub index: u32,
+}
+
 /// How much of a behaviour an expression looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -150,7 +165,10 @@ pub enum Kind {
     Unchanged(Expr),
     /// `UNCHANGED` of variables, or of tuples and definitions that come down to them.
     Keep(Box<[VarId]>),
-    Enabled(Expr),
+    /// As in TLC, the primed variables that it asks about are those of the instance in which it is written.
+    Enabled(Expr, Instance),
+    /// What an instance puts in place of one of its variables, if that is not simply a variable.
+    Substitute(Parameter, Expr),
     /// `A \cdot B`.
     Compose(Expr, Expr),
     /// `[A]_v`, as `A` and `UNCHANGED v`.
@@ -202,7 +220,8 @@ impl Kind {
             | Not(only)
             | Prime(only)
             | Unchanged(only)
-            | Enabled(only)
+            | Enabled(only, _)
+            | Substitute(_, only)
             | Always(only)
             | Eventually(only) => visit(only),
             Call(_, all)

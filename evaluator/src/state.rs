@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::ir::VarId;
+use crate::ir::{Instance, Parameter, VarId};
 use crate::value::Value;
 
 /// A value for every variable, in the order of `Spec::variables`.
@@ -53,6 +53,8 @@ pub(crate) enum Slot {
 pub(crate) struct Draft<'a> {
     pub before: &'a [Value],
     slots: SmallVec<[RefCell<Slot>; 8]>,
+    /// The instance whose parameters have the last slots.
+    instance: Instance,
 }
 
 impl<'a> Draft<'a> {
@@ -62,7 +64,18 @@ impl<'a> Draft<'a> {
             ..=8 => SmallVec::from_buf_and_len([const { RefCell::new(Slot::Open) }; 8], variables),
             _ => SmallVec::from_vec((0..variables).map(|_| RefCell::new(Slot::Open)).collect()),
         };
-        Draft { before, slots }
+        Draft { before, slots, instance: Instance::default() }
+    }
+
+    /// A draft in which an instance's variables can be assigned, whatever is substituted for them.
+    pub fn within(instance: Instance, variables: usize, before: &'a [Value]) -> Self {
+        Draft { instance, ..Draft::new(variables + instance.parameters as usize, before) }
+    }
+
+    #[inline]
+    pub fn slot_of(&self, Parameter { instance, index }: Parameter) -> Option<VarId> {
+        let own = self.instance;
+        (instance == own.id && index < own.parameters).then(|| VarId(self.slots.len() as u32 - own.parameters + index))
     }
 
     #[inline]

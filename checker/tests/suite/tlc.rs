@@ -211,6 +211,21 @@ fn temporal_properties() {
 }
 
 #[test]
+fn fairness_under_a_refinement_mapping() {
+    let done = "---- MODULE Job ----\nVARIABLES done, cost\nFinish == ~done /\\ done' = TRUE /\\ UNCHANGED cost
+        CanFinish == ENABLED Finish\nFair == WF_<<done, cost>>(Finish)\n====";
+    for (fairness, status) in [("WF_vars(Add(1))", 0), ("WF_vars(Flip)", 13)] {
+        let module = format!(
+            "{COUNTER}\nJ == INSTANCE Job WITH done <- x = 5, cost <- y + 1
+            S == Spec /\\ {fairness}\nI == J!CanFinish = (x < 5)\nF == J!Fair"
+        );
+        let folder = folder(&module, "SPECIFICATION S INVARIANT I PROPERTY F");
+        folder.write("Job.tla", done);
+        folder.check("tlc -deadlock M", status, " 12 distinct");
+    }
+}
+
+#[test]
 fn a_wrapper_sees_the_queue_run_dry() {
     let wrapper = "VARIABLES l, total
         Init == l = 1 /\\ total = 0

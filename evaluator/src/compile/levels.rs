@@ -218,7 +218,8 @@ impl<'d> Levels<'d> {
             Kind::Unchanged(_) => {
                 fixed(self.operands(expr, Level::State, "a subscript, or what is UNCHANGED,"), Level::Action)
             }
-            Kind::Enabled(_) => fixed(self.operands(expr, Level::Action, "the operand of ENABLED"), Level::State),
+            Kind::Substitute(..) => self.operands(expr, Level::Temporal, ""),
+            Kind::Enabled(..) => fixed(self.operands(expr, Level::Action, "the operand of ENABLED"), Level::State),
             Kind::Compose(..) | Kind::StepOrStutter(..) | Kind::RealStep(..) => {
                 fixed(self.operands(expr, Level::Action, "an action"), Level::Action)
             }

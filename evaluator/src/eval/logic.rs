@@ -77,7 +77,7 @@ impl Eval<'_> {
             }
             Kind::StepOrStutter(action, unchanged) => self.truth(action, env)? || self.truth(unchanged, env)?,
             Kind::RealStep(action, unchanged) => self.truth(action, env)? && !self.truth(unchanged, env)?,
-            Kind::Enabled(action) => step::is_enabled(self, action, env)?,
+            Kind::Enabled(action, instance) => step::is_enabled(self, action, *instance, env)?,
             Kind::Compose(first, second) => step::any_successor(self, first, env, &|middle| {
                 self.over(Variables::Known(middle), self.next).truth(second, env)
             })?,

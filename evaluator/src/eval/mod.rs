@@ -19,7 +19,7 @@ pub(crate) use env::Source;
 pub(crate) use watch::Watch;
 
 use crate::error::{Error, Result};
-use crate::ir::{ConstId, DefId, Expr, Kind, VarId};
+use crate::ir::{ConstId, DefId, Expr, Kind, Parameter, VarId};
 use crate::limits::{self, stack_is_low, with_more_stack};
 use crate::model::Model;
 use crate::state::Draft;
@@ -64,6 +64,15 @@ pub(crate) enum Variables<'a> {
     Absent,
     Known(&'a [Value]),
     Open(&'a Draft<'a>),
+}
+
+impl<'a> Variables<'a> {
+    /// Where an `ENABLED` keeps the next value of a variable of its own instance.
+    #[inline]
+    pub fn slot_of(self, parameter: Parameter) -> Option<(&'a Draft<'a>, VarId)> {
+        let Variables::Open(draft) = self else { return None };
+        Some((draft, draft.slot_of(parameter)?))
+    }
 }
 
 /// A model, and the states that unprimed and primed variables are read from.
@@ -266,6 +275,12 @@ impl<'a> Eval<'a> {
         }
     }
 
+    fn substitute(&self, parameter: Parameter, inner: Expr, env: &Env) -> Result<Value> {
+        let Some((draft, slot)) = self.now.slot_of(parameter) else { return self.lazy_value(inner, env) };
+        note_provisional_read();
+        draft.get(slot).ok_or_else(|| Error::new("the variable that this replaces is read before it is given a value"))
+    }
+
     /// Evaluates an expression that `peek` has no value for.
     fn compute(&self, expr: Expr, env: &Env) -> Result<Value> {
         if stack_is_low() {
@@ -289,6 +304,7 @@ impl<'a> Eval<'a> {
             Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(..) | Kind::Case(..) => {
                 self.inside(expr, env, |body, env| self.lazy_value(body, env))
             }
+            Kind::Substitute(parameter, inner) => self.substitute(*parameter, inner, env),
             Kind::Prime(inner) => self.primed().lazy_value(inner, env),
             Kind::Choose(binder, test) => self.choose(binder, test, env),
             Kind::Set(members) => self.set(members, env),
@@ -317,7 +333,7 @@ impl<'a> Eval<'a> {
             | Kind::Exists(..)
             | Kind::Unchanged(_)
             | Kind::Keep(_)
-            | Kind::Enabled(_)
+            | Kind::Enabled(..)
             | Kind::Compose(..)
             | Kind::StepOrStutter(..)
             | Kind::RealStep(..) => self.truth(expr, env).map(Value::from),

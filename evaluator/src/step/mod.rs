@@ -26,7 +26,7 @@ use walk::{Flow, Halt, Then, Walk};
 use crate::demand::{Demand, Observation, Route};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Variables};
-use crate::ir::{DefId, Expr, Level, VarId};
+use crate::ir::{DefId, Expr, Instance, Level, VarId};
 use crate::model::Model;
 use crate::pattern::{self, Clue};
 use crate::state::{Draft, State};
@@ -205,8 +205,8 @@ fn variable_bit(variable: VarId) -> u64 {
 }
 
 /// `ENABLED action`.
-pub(crate) fn is_enabled(eval: &Eval, action: Expr, env: &Env) -> Result<bool> {
-    any_assignment(eval, action, env, &|_| Ok(true))
+pub(crate) fn is_enabled(eval: &Eval, action: Expr, instance: Instance, env: &Env) -> Result<bool> {
+    any_assignment(eval, action, instance, env, &|_| Ok(true))
 }
 
 /// Whether `test` holds of some state that `action` leads to.
@@ -216,14 +216,20 @@ pub(crate) fn any_successor(
     env: &Env,
     test: &dyn Fn(&[Value]) -> Result<bool>,
 ) -> Result<bool> {
-    any_assignment(eval, action, env, &|draft| {
+    any_assignment(eval, action, Instance::default(), env, &|draft| {
         test(&draft.finish().map_err(|open| unassigned(eval.model, open, &[], action))?)
     })
 }
 
-fn any_assignment(eval: &Eval, action: Expr, env: &Env, test: &dyn Fn(&Draft) -> Result<bool>) -> Result<bool> {
+fn any_assignment(
+    eval: &Eval,
+    action: Expr,
+    instance: Instance,
+    env: &Env,
+    test: &dyn Fn(&Draft) -> Result<bool>,
+) -> Result<bool> {
     let before = if let Variables::Known(state) = eval.now { state } else { &[] };
-    let draft = Draft::new(eval.model.spec.variables.len(), before);
+    let draft = Draft::within(instance, eval.model.spec.variables.len(), before);
     let walk = Walk::unguided(eval.over(eval.now, Variables::Open(&draft)), &draft, Level::Action);
     let finish = || if test(&draft).map_err(Halt::Error)? { Err(Halt::Enough) } else { Ok(()) };
     match walk.run(action, env, &Then::finally(&finish)) {

@@ -456,6 +456,14 @@ impl Walk<'_> {
         match &expr.kind {
             Kind::Variable(variable) => self.keep(&[*variable], expr, then),
             Kind::Tuple(items) => self.unchanged_items(items, env, then),
+            Kind::Substitute(parameter, inner) if self.draft.slot_of(*parameter).is_none() => {
+                self.unchanged(inner, env, then)
+            }
+            Kind::Substitute(parameter, _)
+                if let Some(slot) = self.draft.slot_of(*parameter).filter(|&slot| self.draft.is_open(slot)) =>
+            {
+                self.assign(slot, attempt!(self, self.eval.value(expr, env)), expr, then)
+            }
             _ if Eval::can_unfold(expr, env) => {
                 attempt!(self, self.eval.unfold(expr, env, |body, env| self.unchanged(body, env, then)))
             }
@@ -500,6 +508,10 @@ pub(super) fn assigned_variable(eval: &Eval, expr: Expr, env: &Env, level: Level
     let (expr, env) = env.resolve(expr);
     match (&expr.kind, level) {
         (Kind::Variable(variable), Level::State) => Some(*variable),
+        (Kind::Substitute(parameter, inner), Level::State) => match eval.next.slot_of(*parameter) {
+            Some((_, slot)) => Some(slot),
+            None => assigned_variable(eval, inner, env, level),
+        },
         (Kind::Prime(inner), Level::Action) => assigned_variable(eval, inner, env, Level::State),
         (Kind::Call(_, args), _) if args.is_empty() && expr.level == level => {
             eval.unfold(expr, env, |body, env| assigned_variable(eval, body, env, level)).ok()?

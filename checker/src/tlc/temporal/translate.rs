@@ -187,7 +187,7 @@ impl Reach {
             }
             expr.kind.for_each_child(|child| self.visit(spec, child, env));
         });
-        if let Kind::Enabled(_) = expr.kind {
+        if let Kind::Enabled(..) = expr.kind {
             self.level = outside;
         }
     }

@@ -11,7 +11,7 @@ use crate::compile::{Result, grow};
 use crate::ir::{Expr, Kind, Level};
 use crate::value::Value;
 
-const PRIMITIVES: [(&str, usize); 20] = [
+const PRIMITIVES: [(&str, usize); 19] = [
     ("=", 2),
     ("'", 1),
     ("\\in", 2),
@@ -26,7 +26,6 @@ const PRIMITIVES: [(&str, usize); 20] = [
     ("/\\", 2),
     ("\\/", 2),
     ("\\X", 2),
-    ("ENABLED", 1),
     ("\\cdot", 2),
     ("[]", 1),
     ("<>", 1),
@@ -56,6 +55,7 @@ impl<'a> Resolver<'a> {
     pub fn arities(&self, symbol: Symbol) -> Arities {
         match symbol {
             Symbol::Primitive(_, arity) | Symbol::Local(_, arity) => smallvec![0; arity],
+            Symbol::Enabled(_) => smallvec![0],
             Symbol::Native(native) => native.parameters.iter().map(|&arity| arity.into()).collect(),
             Symbol::Definition(id) => self.signatures[id.0 as usize].arities.clone(),
             Symbol::Instance(index) => {
@@ -135,6 +135,7 @@ impl<'a> Resolver<'a> {
     pub fn apply(&mut self, symbol: Symbol, arguments: Vec<Expr>, span: Span) -> Expr {
         let kind = match symbol {
             Symbol::Primitive(name, _) => return self.apply_primitive(name, arguments, span),
+            Symbol::Enabled(instance) => Kind::Enabled(arguments[0], instance),
             Symbol::Native(native) => Kind::Builtin(native, arguments.into()),
             Symbol::Definition(id) => {
                 self.require(id);
@@ -156,7 +157,6 @@ impl<'a> Resolver<'a> {
             ("~", &[only]) => Kind::Not(only),
             ("'", &[only]) => Kind::Prime(only),
             ("UNCHANGED", &[only]) => Kind::Unchanged(only),
-            ("ENABLED", &[only]) => Kind::Enabled(only),
             ("[]", &[only]) => Kind::Always(only),
             ("<>", &[only]) => Kind::Eventually(only),
             ("=", &[left, right]) => Kind::Equal(left, right),

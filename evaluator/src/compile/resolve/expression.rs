@@ -133,7 +133,11 @@ impl<'a> Resolver<'a> {
             ExprKind::Fairness { strong, subscript, action } => {
                 let step = self.subscripted(action, subscript, Kind::RealStep, env)?;
                 let step = self.draft.node(step, span);
-                Kind::Fair { strong: *strong, step, enabled: self.draft.node(Kind::Enabled(step), span) }
+                Kind::Fair {
+                    strong: *strong,
+                    step,
+                    enabled: self.draft.node(Kind::Enabled(step, self.instance(env)), span),
+                }
             }
             ExprKind::Lambda { .. } => {
                 return Err(Diagnostic::at(span, "a value is needed here, but LAMBDA makes an operator"));

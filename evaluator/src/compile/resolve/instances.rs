@@ -12,7 +12,7 @@ use super::unknown::not_among;
 use super::{Env, Overrider, Resolver, Symbol};
 use crate::compile::Result;
 use crate::compile::draft::LevelCheck;
-use crate::ir::{DefId, Expr, Kind, Level, Locals};
+use crate::ir::{DefId, Expr, Instance, Kind, Level, Locals, Parameter};
 
 /// Instances within instances multiply, so a log can name the operators of only this many, the outermost first.
 const MAX_LISTED_INSTANCES: usize = 500;
@@ -167,7 +167,10 @@ impl<'a> Resolver<'a> {
                 self.by_name(symbol, &Name { text: name.text.clone(), span: syntax.span }, arity)?
             }
         };
+        let parameter = Parameter { instance: context as u32, index: self.contexts[context].substituted.len() as u32 };
         self.contexts[context].substituted.push((&name.text, expr, level));
+        let is_plain = level == Level::Constant || matches!(expr.kind, Kind::Variable(_) | Kind::Local(_));
+        let expr = if is_plain { expr } else { self.draft.node(Kind::Substitute(parameter, expr), expr.span) };
         Ok(match &expr.kind {
             &Kind::Variable(id) => Symbol::Variable(id),
             &Kind::Constant(id) => Symbol::Constant(id),
@@ -179,6 +182,12 @@ impl<'a> Resolver<'a> {
                 Symbol::Definition(self.anonymous(shown, parameters, expr))
             }
         })
+    }
+
+    /// The instance that a place is in.
+    pub(super) fn instance(&self, env: Env) -> Instance {
+        let context = self.scopes[env.scope].context;
+        Instance { id: context as u32, parameters: self.contexts[context].substituted.len() as u32 }
     }
 
     /// What a cfg means by `Op` or `I!Op`.

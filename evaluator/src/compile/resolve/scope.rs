@@ -8,7 +8,7 @@ use super::Resolver;
 use super::apply::primitive;
 use super::modules::ModuleRef;
 use crate::compile::Result;
-use crate::ir::{ConstId, DefId, LocalId, Locals, VarId};
+use crate::ir::{ConstId, DefId, Instance, LocalId, Locals, VarId};
 use crate::library::{Builtin, CORE};
 
 /// What a name means.
@@ -16,6 +16,8 @@ use crate::library::{Builtin, CORE};
 pub enum Symbol {
     /// An operator that has a kind of node to itself, and its arity.
     Primitive(&'static str, usize),
+    /// `ENABLED`, as it is written in an instance.
+    Enabled(Instance),
     Native(&'static Builtin),
     Definition(DefId),
     Variable(VarId),
@@ -116,7 +118,10 @@ pub struct Env {
 }
 
 /// The operators that every module has.
-fn core(name: &str) -> Option<Symbol> {
+fn core(name: &str, instance: Instance) -> Option<Symbol> {
+    if name == "ENABLED" {
+        return Some(Symbol::Enabled(instance));
+    }
     primitive(name).or_else(|| CORE.iter().find(|builtin| builtin.name == name).map(Symbol::Native))
 }
 
@@ -158,7 +163,7 @@ impl<'a> Resolver<'a> {
 
     /// What `name` means at `env`, if anything.
     pub fn find(&self, name: &str, env: Env) -> Option<Symbol> {
-        self.entry(name, env).map(|entry| entry.symbol).or_else(|| core(name))
+        self.entry(name, env).map(|entry| entry.symbol).or_else(|| core(name, self.instance(env)))
     }
 
     /// TLA+ has no shadowing: a name can only be introduced where it has no meaning yet.
@@ -169,7 +174,7 @@ impl<'a> Resolver<'a> {
         if let Some(first) = self.entry(&name.text, env) {
             return Err(self.taken(&name.text, name.span, first));
         }
-        match core(&name.text) {
+        match core(&name.text, self.instance(env)) {
             Some(_) => {
                 Err(Diagnostic::at(name.span, format!("`{}` is part of TLA+ and cannot be redefined", name.text)))
             }

@@ -57,6 +57,7 @@ fn show(spec: &Spec, expr: Expr) -> String {
     let local = |local: tlatrace_evaluator::ir::LocalId| spec.locals[local.0 as usize].name.to_string();
     let head = match &expr.kind {
         Kind::Literal(value) => value.to_string(),
+        Kind::Substitute(_, inner) => return show(spec, inner),
         Kind::Constant(id) => spec.constants[id.0 as usize].name.to_string(),
         Kind::Variable(id) => spec.variables[id.0 as usize].name.to_string(),
         Kind::Local(id) | Kind::CallLocal(id, _) => local(*id),

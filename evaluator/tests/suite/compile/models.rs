@@ -35,8 +35,8 @@ fn overrides() {
                 "f{Case(Equal(Tuple(_1), <<1>>), 2, Unsupported)}(a)",
             ),
             (
-                "VARIABLE x; INSTANCE A; My(s) == s; T == user ## A: EXTENDS Sequences; VARIABLE x; user == Seq(x) ## cfg: CONSTANT Seq <- My",
-                "user{Seq{My(_1)}(x)}",
+                "VARIABLE x; INSTANCE A; My(a) == a; T == user ## A: EXTENDS B; VARIABLE x; user == op(x) ## B: op(a) == a ## cfg: CONSTANT op <- My",
+                "user{op{My(a)}(x)}",
             ),
             // As in TLC, `I!op` is still the original, while the instance's own calls are overridden.
             (
