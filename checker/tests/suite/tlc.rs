@@ -84,6 +84,34 @@ fn constraints_and_views() {
 }
 
 #[test]
+fn a_false_guard_spares_a_large_choice() {
+    let choose = |guards| format!("N == \\E a, b \\in 1..1000000 : {guards} /\\ x' = a + b /\\ y' = y");
+    let refines = choose("a <= b /\\ x > 9") + "\nF == [][N]_vars";
+    check(
+        COUNTER,
+        &[
+            (&choose("x > 9"), "INIT Init NEXT N", "", 11, " 1 distinct"),
+            (&choose("<<>>[b] /\\ x > 9"), "INIT Init NEXT N", "", 75, "next-state action"),
+            (&refines, "SPECIFICATION Spec PROPERTY F", "", 13, " 2 distinct"),
+        ],
+    );
+}
+
+#[test]
+fn a_refinement_reads_a_choice_from_the_message_sent() {
+    let base = "INSTANCE Bags
+        VARIABLE sent
+        Send(kind, range) == sent' = sent (+) SetToBag({[kind |-> kind, from |-> range[1] - 1, to |-> range[2]]})
+        Init == sent = EmptyBag
+        F == [][\\E a, b \\in 1..1000000 : Send(\"data\", <<a, b>>)]_sent";
+    let config = "INIT Init NEXT Next PROPERTY F CHECK_DEADLOCK FALSE";
+    let cases = [("\"data\", <<900000, 7>>", 0), ("\"data\", <<0, 7>>", 13), ("\"beat\", <<900000, 7>>", 13)];
+    for (arguments, status) in cases {
+        check(base, &[(&format!("Next == BagCardinality(sent) < 2 /\\ Send({arguments})"), config, "", status, "")]);
+    }
+}
+
+#[test]
 fn symmetry() {
     let base = "CONSTANT P
         VARIABLE seen
