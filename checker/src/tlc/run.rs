@@ -119,7 +119,7 @@ impl Run<'_> {
         let (group, properties) = match prepare() {
             Ok(prepared) => prepared,
             Err(finding) => {
-                search.note(finding);
+                search.note(&finding);
                 return *lock(&search.status);
             }
         };
@@ -127,11 +127,11 @@ impl Run<'_> {
         let search = Search { group: group.as_deref(), graph: graph.as_ref(), ..search };
         let checked = spec.init.filter(|_| !spec.default_behaviour).map_or(Ok(()), |init| search.run(init, spec.next));
         let has_verdict = checked.as_ref().err().is_none_or(|finding| finding.is_violation());
-        checked.unwrap_or_else(|finding| search.note(finding));
+        checked.unwrap_or_else(|finding| search.note(&finding));
         if has_verdict && pass == Pass::First {
-            require(model, "Postcondition", &spec.postconditions).unwrap_or_else(|finding| search.note(finding));
+            require(model, "Postcondition", &spec.postconditions).unwrap_or_else(|finding| search.note(&finding));
         }
-        self.dump(search.session).unwrap_or_else(|finding| search.note(finding));
+        self.dump(search.session).unwrap_or_else(|finding| search.note(&finding));
         *lock(&search.status)
     }
 

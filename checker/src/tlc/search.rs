@@ -83,7 +83,7 @@ impl<'a> Search<'a> {
     }
 
     /// Reports a finding. The first decides the exit status and is the `CounterExample`.
-    pub fn note(&self, finding: Box<Finding>) {
+    pub fn note(&self, finding: &Finding) {
         let (model, mut status) = (self.steps.model, lock(&self.status));
         self.console.line(&format!("Error: {}", finding.headline));
         if let Some(error) = &finding.error {

@@ -186,7 +186,7 @@ impl<'a> Worker<'a> {
         if !(self.search.options.keep_going && finding.is_violation()) {
             return Err(finding);
         }
-        self.search.note(self.blame(finding, Some(state)));
+        self.search.note(&self.blame(finding, Some(state)));
         Ok(())
     }
 
