@@ -1,20 +1,26 @@
 //! The main job: from a compiled spec and a trace to the trace's outcome.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use tlatrace_evaluator::ir::{DefId, Level};
+use tlatrace_evaluator::ir::{ConstId, DefId, Level};
 use tlatrace_evaluator::library::Quiet;
 use tlatrace_evaluator::limits::{self, Limits};
 use tlatrace_evaluator::model::Model;
-use tlatrace_evaluator::spec::{Spec, SpecOptions, compile};
+use tlatrace_evaluator::pattern::Pattern;
+use tlatrace_evaluator::spec::{Part, Spec, SpecOptions, compile};
 use tlatrace_evaluator::step::{Routes, Steps};
 
-use crate::explain;
-use crate::log::{Header, Stream, Trace};
-use crate::outcome::{LogOutcome, Place, Problem};
+use crate::log::{Stream, Trace};
+use crate::outcome::{LogOutcome, Place, Problem, Verdict};
+use crate::saved::{self, Saved};
 use crate::search::{self, Start};
+use crate::{explain, start};
+
+/// The stack of every thread that evaluates. It is address space, and only what is used takes memory.
+pub const STACK_SIZE: usize = 256 << 20;
 
 const DEFAULT_MAX_STATES: u64 = 1_000_000;
 const DEFAULT_MAX_MEMORY: &str = "3GiB";
@@ -25,6 +31,15 @@ pub struct CheckOptions {
     /// Actions that the program does not log; any number of them may come before an event
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub hidden: Vec<String>,
+    /// The log starts mid-run: its first event gives every variable, and need not satisfy Init
+    #[arg(long, conflicts_with = "resume")]
+    pub from_snapshot: bool,
+    /// Start from the states that --save-state wrote for the log before this one
+    #[arg(long, value_name = "FILE")]
+    pub resume: Option<PathBuf>,
+    /// If the log is accepted, save every state that it may end in
+    #[arg(long, value_name = "FILE")]
+    pub save_state: Option<PathBuf>,
     /// Give up on a log after this long: seconds, or a time such as 500ms or 2m
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
@@ -47,6 +62,9 @@ impl Default for CheckOptions {
         let max_memory = size(DEFAULT_MAX_MEMORY).unwrap_or(u64::MAX);
         CheckOptions {
             hidden: Vec::new(),
+            from_snapshot: false,
+            resume: None,
+            save_state: None,
             timeout: None,
             max_memory,
             max_states: DEFAULT_MAX_STATES,
@@ -76,10 +94,12 @@ pub struct Checker {
     hidden: Vec<DefId>,
     /// The model of every log without a header, unless a constant is unset.
     shared: Option<Arc<Model>>,
+    resumed: Option<Saved>,
 }
 
 impl Checker {
     /// Compiles a spec. If all its constants are set, its assumptions are checked too.
+    #[doc(hidden)]
     pub fn new(spec: &SpecOptions, options: CheckOptions) -> Result<Checker, Problem> {
         let spec = compile(spec).map_err(|error| Problem::of(&error.diagnostic, &error.sources))?;
         for (formula, name, flag) in [(spec.init, "Init", "--init"), (spec.next, "Next", "--next")] {
@@ -91,44 +111,84 @@ impl Checker {
         let routes = Routes::new(spec);
         let hidden =
             options.hidden.iter().map(|name| hidden_action(spec, &routes, name.trim())).collect::<Result<_, _>>()?;
-        let mut checker = Checker { spec, routes, options, hidden, shared: None };
+        let resumed = options.resume.as_ref().map(|path| Saved::open(path, spec)).transpose()?;
+        let mut checker = Checker { spec, routes, options, hidden, shared: None, resumed };
         if spec.constants.iter().all(|constant| constant.value.is_some()) {
             let _limits = limits::enforce(checker.limits());
-            checker.shared = Some(checker.model(None).map_err(|error| explain::problem(spec, &error))?);
+            checker.shared = Some(checker.model(Vec::new()).map_err(|error| explain::problem(spec, &error))?);
         }
         Ok(checker)
     }
 
     /// The compiled spec.
+    #[doc(hidden)]
     pub fn spec(&self) -> &'static Spec {
         self.spec
     }
 
     /// Checks one trace. With `read_ahead` it is decoded on a second thread. `progress` counts the events passed.
+    #[doc(hidden)]
     pub fn check(&self, trace: Trace, read_ahead: bool, progress: &AtomicU64) -> LogOutcome {
+        let path = trace.name().to_owned();
+        LogOutcome { path, ..self.follow(trace, read_ahead, progress).unwrap_or_else(|outcome| *outcome) }
+    }
+
+    /// Fails with the outcome of a log whose search cannot start.
+    fn follow(&self, trace: Trace, read_ahead: bool, progress: &AtomicU64) -> Result<LogOutcome, Box<LogOutcome>> {
         let limits = self.limits();
         let _limits = limits::enforce(limits);
-        let (path, again, remember_first) = (trace.name().to_owned(), trace.again(), trace.has_edits());
+        let (again, remember_first) = (trace.again(), trace.has_edits());
         let mut stream = trace.open(self.spec, read_ahead);
         stream.set_deadline(limits.deadline);
-        let (model, header) = match self.model_of(&mut stream) {
-            Ok(model) => model,
-            Err(outcome) => return LogOutcome { path, ..*outcome },
+        let (model, header) = self.model_of(&mut stream)?;
+        let steps = self.steps(&model);
+        let standings;
+        let mut first_batch =
+            self.options.from_snapshot.then(|| stream.next_batch()).transpose().map_err(explain::unreadable)?.flatten();
+        let start = if let Some(resumed) = &self.resumed {
+            let refused = |problem: Problem| LogOutcome::failed("", Verdict::Error, 0, problem.into());
+            standings = resumed.standings(&model, remember_first).map_err(refused)?;
+            Start::From(&standings)
+        } else if let Some(batch) = &first_batch {
+            standings = vec![start::snapshot(steps, batch)?];
+            Start::Snapshot(&standings)
+        } else {
+            Start::Init
         };
-        let steps = Steps { model: &model, routes: &self.routes, plain: self.options.plain };
         let options = search::Options {
-            start: Start::Init,
+            start,
             hidden: &self.hidden,
             max_states: self.options.max_states,
             remember_first,
-            list_ends: false,
+            list_ends: self.options.save_state.is_some(),
         };
-        let conclusion = search::search(steps, options, &mut || stream.next_batch(), progress);
+        let mut batches = || first_batch.take().map_or_else(|| stream.next_batch(), |batch| Ok(Some(batch)));
+        let mut conclusion = search::search(steps, options, &mut batches, progress);
+        let ends = conclusion.ends.take();
         let reading = explain::Reading { notes: stream.notes(), header, again };
-        LogOutcome { path, ..explain::outcome(steps, options, conclusion, reading, self.options.timeline) }
+        let mut outcome = explain::outcome(steps, options, conclusion, reading, self.options.timeline);
+        outcome.summary.not_checked.extend(self.unchecked_past());
+        let (Some(path), Some(ends)) = (&self.options.save_state, ends) else { return Ok(outcome) };
+        let saved = ends.and_then(|ends| saved::save(path, &model, &ends, self.resumed.as_ref()));
+        Ok(start::after_saving(outcome, saved, path, self.spec))
     }
 
-    fn limits(&self) -> Limits {
+    /// What would have been checked before the start of a log that does not begin in an initial state.
+    fn unchecked_past(&self) -> Vec<String> {
+        let initial = self.spec.properties.iter().filter(|property| property.part == Part::Initial);
+        let initial = initial.filter(|_| self.options.from_snapshot);
+        let mut unchecked: Vec<_> = initial.map(|property| format!("{} (initial predicate)", property.name)).collect();
+        unchecked.dedup();
+        let new = self.resumed.iter().flat_map(Saved::newly_checked);
+        unchecked.extend(new.map(|name| format!("{name} (in earlier logs)")));
+        unchecked
+    }
+
+    pub(crate) fn steps<'a>(&'a self, model: &'a Model) -> Steps<'a> {
+        Steps { model, routes: &self.routes, plain: self.options.plain }
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
         Limits {
             deadline: self.options.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             max_memory: usize::try_from(self.options.max_memory).ok(),
@@ -142,13 +202,17 @@ impl Checker {
             (header, _) => {
                 let origin = header.as_ref().map(|header| header.origin.clone());
                 let place = origin.as_ref().map(|origin| Place { path: origin.path.clone(), line: origin.line });
-                Ok((self.model(header).map_err(|error| explain::bad_model(self.spec, &error, origin))?, place))
+                let constants = header.map(|header| header.constants).unwrap_or_default();
+                Ok((self.model(constants).map_err(|error| explain::bad_model(self.spec, &error, origin))?, place))
             }
         }
     }
 
-    fn model(&self, header: Option<Header>) -> tlatrace_evaluator::error::Result<Arc<Model>> {
-        let constants = header.map(|header| header.constants).unwrap_or_default();
+    pub(crate) fn model(
+        &self,
+        mut constants: Vec<(ConstId, Pattern)>,
+    ) -> tlatrace_evaluator::error::Result<Arc<Model>> {
+        self.resumed.iter().for_each(|resumed| resumed.complete(&mut constants));
         let model = Model::new(self.spec, constants, Arc::new(Quiet::default()))?;
         model.require_constants()?;
         model.check_assumptions()?;

@@ -11,6 +11,7 @@ pub mod limits;
 pub mod model;
 pub mod monitor;
 pub mod pattern;
+pub mod snapshot;
 pub mod spec;
 pub mod state;
 pub mod step;

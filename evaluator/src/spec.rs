@@ -176,6 +176,10 @@ pub struct Spec {
     pub nulls: Vec<Expr>,
     /// [`SpecOptions::expression`], compiled.
     pub expression: Option<Expr>,
+    /// The user's modules.
+    pub modules: Vec<Span>,
+    /// The entries of the cfg and the flags that replace a definition, in the order in which they apply.
+    pub replacements: Vec<Span>,
     pub(crate) operators: BTreeMap<String, DefId>,
     pub(crate) builtin_files: Vec<FileId>,
 }

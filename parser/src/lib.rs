@@ -5,12 +5,14 @@
 
 pub mod ast;
 pub mod config;
+mod essence;
 mod grammar;
 mod input;
 mod lexer;
 mod span;
 mod symbols;
 
+pub use essence::essence;
 use lexer::{Extent, strings, tokenize, words};
 pub use span::{Diagnostic, FileId, Sources, Span};
 

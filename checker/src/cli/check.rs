@@ -31,7 +31,7 @@ pub struct Check {
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
     /// Check only every Nth trace, starting with the Kth; `merge` joins the JSON reports
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["resume", "save_state"])]
     shard: Option<Part>,
     #[command(flatten)]
     model: ModelOptions,
@@ -56,7 +56,11 @@ impl Check {
             let sources = &checker.spec().sources;
             inputs.extend(sources.files().map(|file| sources.path(file).into()));
         }
-        match output::ensure_writable(self.output.files(), &inputs) {
+        // The saved state may replace the one that the run resumes from, and nothing else may.
+        let outputs = self.output.files().chain(self.search.save_state.as_deref());
+        let writable = output::ensure_writable(outputs, &inputs)
+            .and_then(|()| output::ensure_writable(self.output.files(), self.search.resume.as_slice()));
+        match writable {
             Ok(()) => self.output.deliver(checker.and_then(|checker| self.outcome(&checker, traces?))),
             Err(problem) => output::fail(self.output.format, &problem),
         }
@@ -66,6 +70,10 @@ impl Check {
         if traces.is_empty() {
             return Err(Problem::new("there is no log to check"));
         }
+        if traces.len() > 1 && (self.search.resume.is_some() || self.search.save_state.is_some()) {
+            let message = format!("--save-state and --resume are for one trace, and there are {}", traces.len());
+            return Err(Problem::new(message).with_help("if the files follow each other, add --join"));
+        }
         let shard = self.shard.map(|part| part.select(&mut traces, checker.spec(), &self.settings()));
         Ok(Outcome { shard, ..Outcome::new(&checker.spec().name, self.check_all(checker, traces)?) })
     }
@@ -74,8 +82,8 @@ impl Check {
     fn settings(&self) -> String {
         let filter = self.reading.map_file.as_ref().filter(|path| path.is_file()).map(fs::read_to_string);
         let reading = LogOptions { map_file: None, ..self.reading.clone() };
-        let CheckOptions { hidden, .. } = &self.search;
-        format!("{reading:?} {hidden:?} {}", filter.and_then(Result::ok).unwrap_or_default())
+        let CheckOptions { hidden, from_snapshot, .. } = &self.search;
+        format!("{reading:?} {hidden:?} {from_snapshot} {}", filter.and_then(Result::ok).unwrap_or_default())
     }
 
     fn check_all(&self, checker: &Checker, traces: Vec<Trace>) -> Result<Vec<LogOutcome>, Problem> {

@@ -10,6 +10,7 @@ mod output;
 mod parse;
 mod progress;
 mod shard;
+mod simulate;
 mod terminal;
 mod tlc;
 
@@ -18,14 +19,12 @@ use std::process::ExitCode;
 use std::thread;
 
 use clap::{Parser, Subcommand};
+use tlatrace::check::STACK_SIZE;
 use tlatrace::outcome::Problem;
 use tlatrace::report::Format;
 
 /// The exit status of any error.
 const ERROR: u8 = 2;
-
-/// The stack of every thread that evaluates. It is address space, and only what is used takes memory.
-const STACK_SIZE: usize = 256 << 20;
 
 /// Checks that the logs of a program are behaviours of its TLA+ spec.
 #[derive(Parser)]
@@ -45,6 +44,8 @@ enum Command {
     Parse(parse::Parse),
     /// Print the value of a constant expression
     Eval(eval::Eval),
+    /// Print a legal log, which shows what to emit
+    Simulate(Box<simulate::Simulate>),
     /// Make one report from the JSON reports of `check --shard` runs
     Merge(merge::Merge),
     /// Print a shell's completion script
@@ -70,6 +71,7 @@ impl Command {
             Self::Tlc(tlc) => tlc.run(),
             Self::Parse(parse) => Ok(parse.run()),
             Self::Eval(eval) => eval.run(),
+            Self::Simulate(simulate) => simulate.run(),
             Self::Merge(merge) => Ok(merge.run(argument_files)),
             Self::Completions(completions) => completions.run(),
             Self::Man(man) => man.run(),

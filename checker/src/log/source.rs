@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
@@ -11,6 +12,7 @@ use super::error::LogError;
 /// A file, or something that reads like one.
 pub(super) enum Source {
     Path(PathBuf),
+    Bytes(String, Arc<[u8]>),
     Reader(String, Box<dyn Read + Send>),
 }
 
@@ -18,7 +20,7 @@ impl Source {
     pub fn name(&self) -> String {
         match self {
             Source::Path(path) => path.display().to_string(),
-            Source::Reader(name, _) => name.clone(),
+            Source::Bytes(name, _) | Source::Reader(name, _) => name.clone(),
         }
     }
 
@@ -26,6 +28,7 @@ impl Source {
     pub fn again(&self) -> Option<Source> {
         match self {
             Source::Path(path) if path.is_file() => Some(Source::Path(path.clone())),
+            Source::Bytes(name, bytes) => Some(Source::Bytes(name.clone(), bytes.clone())),
             _ => None,
         }
     }
@@ -33,6 +36,7 @@ impl Source {
     pub fn open(self) -> io::Result<Box<dyn Read + Send>> {
         let path = match self {
             Source::Path(path) => path,
+            Source::Bytes(_, bytes) => return Ok(Box::new(io::Cursor::new(bytes))),
             Source::Reader(_, reader) => return Ok(reader),
         };
         let file = File::open(&path)?;

@@ -50,7 +50,16 @@ pub fn traces(paths: &[PathBuf], options: &LogOptions) -> Result<Vec<Trace>, Log
 impl Trace {
     /// The one trace that `reader` holds. Bad options are an error of the trace, and so is `split_by`.
     pub fn from_reader(name: impl Into<String>, reader: Box<dyn Read + Send>, options: &LogOptions) -> Trace {
-        let sources = vec![Source::Reader(name.into(), reader)];
+        Trace::from_source(Source::Reader(name.into(), reader), options)
+    }
+
+    /// Likewise for a log in memory, which can be read again.
+    pub fn from_bytes(name: impl Into<String>, bytes: Arc<[u8]>, options: &LogOptions) -> Trace {
+        Trace::from_source(Source::Bytes(name.into(), bytes), options)
+    }
+
+    fn from_source(source: Source, options: &LogOptions) -> Trace {
+        let sources = vec![source];
         let refusal = match Plan::new(options) {
             Ok(plan) if plan.split_by.is_none() => return Trace::new(sources, &Arc::new(plan)),
             Ok(_) => LogError::new("a reader is one trace, so it cannot be split"),

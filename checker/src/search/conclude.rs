@@ -98,7 +98,12 @@ impl Search<'_> {
     /// Every standing after the last event.
     fn ends(&mut self) -> Result<Vec<Standing>> {
         for layer in self.window.oldest..self.frontier {
+            if self.lost.is_some() {
+                break;
+            }
+            self.renew_limits();
             self.finish(layer)?;
+            self.window.drop_oldest();
         }
         match &self.lost {
             Some((reason, _)) => Err(reason.clone()),

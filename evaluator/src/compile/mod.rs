@@ -111,7 +111,7 @@ fn build(options: &SpecOptions, sources: &mut Sources, in_config: &mut bool) -> 
     let mut levels = Levels::of_model(&draft);
     entries.settle(&checks, &draft, &mut levels)?;
     let model = Model { files: &files, settings: &settings, entries, operators, assumptions };
-    Ok(model.finish(&draft, names, Finisher::new(&draft, levels)))
+    Ok(Spec { replacements: overrides.replacements, ..model.finish(&draft, names, Finisher::new(&draft, levels)) })
 }
 
 /// The parts of a spec, as nodes of its draft.
@@ -142,6 +142,8 @@ impl Model<'_> {
             default_behaviour: entries.default_behaviour,
             check_deadlock: settings.config.check_deadlock.unwrap_or(true),
             operators,
+            modules: files.all.iter().filter(|file| !file.builtin).map(|file| file.module.span).collect(),
+            replacements: Vec::new(),
             builtin_files: files.all.iter().filter(|file| file.builtin).map(|file| file.module.span.file).collect(),
             assumptions: formulas(assumptions),
             invariants: formulas(entries.invariants),

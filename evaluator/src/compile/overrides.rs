@@ -32,6 +32,8 @@ pub struct Overrides {
     all: Vec<Override>,
     /// Each `Name = Name`.
     self_named: Vec<(Symbol, Expr)>,
+    /// The entries that replace a definition, as they are written.
+    pub replacements: Vec<Span>,
 }
 
 fn value(syntax: &config::Value, draft: &mut Draft) -> Result<Value> {
@@ -67,7 +69,7 @@ fn settable(symbol: Symbol, name: &Name) -> Result<Symbol> {
 impl Overrides {
     /// Resolves the names in the cfg's `CONSTANT` entries and in `--const`.
     pub fn resolve<'a>(settings: &'a Settings, resolver: &mut Resolver<'a>, root: Env) -> Result<Self> {
-        let mut overrides = Self { all: Vec::new(), self_named: Vec::new() };
+        let mut overrides = Self { all: Vec::new(), self_named: Vec::new(), replacements: Vec::new() };
         // As in TLC, `<-` beats `=`.
         let (values, operators): (Vec<_>, Vec<_>) =
             settings.config.constants.iter().partition(|entry| matches!(entry.setting, Setting::Value { .. }));
@@ -99,12 +101,16 @@ impl Overrides {
                 }
                 _ => (resolver.flag(syntax, root, Fallback::NewModelValue)?, false),
             };
-            overrides.add(Override { target, everywhere: false, replacement: Replacement::Value(expr) }, own_name);
+            let new = Override { target, everywhere: false, replacement: Replacement::Value(expr) };
+            overrides.add(new, own_name, name.span.to(syntax.span));
         }
         Ok(overrides)
     }
 
-    fn add(&mut self, new: Override, own_name: bool) {
+    fn add(&mut self, new: Override, own_name: bool, written: Span) {
+        if let Symbol::Definition(_) = new.target {
+            self.replacements.push(written);
+        }
         self.self_named.retain(|&(earlier, _)| !same(earlier, new.target));
         if let (Replacement::Value(expr), true) = (&new.replacement, own_name) {
             self.self_named.push((new.target, expr));
@@ -162,7 +168,7 @@ impl Overrides {
                 }
             }
         };
-        self.add(Override { target, everywhere: module.is_some(), replacement }, own_name);
+        self.add(Override { target, everywhere: module.is_some(), replacement }, own_name, *span);
         Ok(())
     }
 

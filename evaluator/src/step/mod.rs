@@ -3,10 +3,12 @@
 //! `walk` runs the unchanged formula and compares its result with the event. `routes` and `lookahead` only spare it
 //! candidates that cannot match, so they can lose a step but never admit one; the plain mode runs without them.
 
+mod dice;
 mod goal;
 mod lookahead;
 mod miss;
 mod routes;
+mod sample;
 mod seen;
 mod term;
 mod unify;
@@ -16,10 +18,12 @@ mod walk;
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
 
+pub use dice::Dice;
 use goal::Goal;
 use lookahead::Hints;
 pub use miss::{Attempt, Choice};
 pub use routes::Routes;
+pub use sample::{Sample, Sampled};
 use smallvec::SmallVec;
 use walk::{Flow, Halt, Then, Walk};
 
@@ -120,6 +124,16 @@ impl Steps<'_> {
         term::shows_derived(self.model, state, demand)
     }
 
+    /// The evaluator for a step from a state, or for an initial state, and the level of the variables that it assigns.
+    #[inline]
+    fn assigning<'d>(&'d self, from: Option<&State>, draft: &'d Draft<'d>) -> (Eval<'d>, Level) {
+        let eval = Eval::new(self.model, None, None);
+        match from {
+            Some(_) => (eval.over(Variables::Known(draft.before), Variables::Open(draft)), Level::Action),
+            None => (eval.over(Variables::Open(draft), Variables::Absent), Level::State),
+        }
+    }
+
     fn search(
         &self,
         formula: Expr,
@@ -131,11 +145,7 @@ impl Steps<'_> {
     ) -> Result<Trouble> {
         let before = from.map_or(&[][..], |state| state);
         let draft = Draft::new(self.model.spec.variables.len(), before);
-        let eval = Eval::new(self.model, None, None);
-        let (eval, assigning) = match from {
-            Some(_) => (eval.over(Variables::Known(before), Variables::Open(&draft)), Level::Action),
-            None => (eval.over(Variables::Open(&draft), Variables::Absent), Level::State),
-        };
+        let (eval, assigning) = self.assigning(from, &draft);
         let goal = Goal::new(self.routes, demand, formula);
         let hints = Hints { routes: self.routes, observed, before, must_change: Cell::new(None) };
         let progress = walk::Progress { strict, ..Default::default() };
@@ -147,6 +157,7 @@ impl Steps<'_> {
             goal: goal.as_ref(),
             hints: (!self.plain).then_some(&hints),
             progress: Some(&progress),
+            sampler: None,
         };
         let emit = RefCell::new(emit);
         let finish = || -> Flow {

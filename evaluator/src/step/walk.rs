@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::goal::{Goal, Phase};
 use super::lookahead::{Hints, Lookahead};
+use super::sample::Sampler;
 use super::{Trouble, clue, unassigned};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Spare, Variables, find_member};
@@ -29,7 +30,7 @@ pub(super) type Flow = std::result::Result<(), Halt>;
 /// The rest of the formula.
 #[derive(Clone, Copy)]
 pub(super) struct Then<'a> {
-    run: &'a dyn Fn() -> Flow,
+    pub run: &'a dyn Fn() -> Flow,
     /// It may hold the call that the event names.
     may_claim: bool,
     /// The names that it may bind before that call ends.
@@ -66,6 +67,8 @@ pub(super) struct Walk<'a> {
     pub hints: Option<&'a Hints<'a>>,
     /// None inside an expression, where any failure is the expression's.
     pub progress: Option<&'a Progress>,
+    /// Takes over the choices when one random step is wanted.
+    pub sampler: Option<&'a Sampler<'a>>,
 }
 
 /// Unwraps a result, or gives up the current candidate.
@@ -81,7 +84,16 @@ macro_rules! attempt {
 impl<'a> Walk<'a> {
     /// A walk that knows of no event, and that any failure ends.
     pub fn unguided(eval: Eval<'a>, draft: &'a Draft<'a>, assigning: Level) -> Self {
-        Walk { eval, draft, assigning, from_before: !draft.before.is_empty(), goal: None, hints: None, progress: None }
+        Walk {
+            eval,
+            draft,
+            assigning,
+            from_before: !draft.before.is_empty(),
+            goal: None,
+            hints: None,
+            progress: None,
+            sampler: None,
+        }
     }
 }
 
@@ -123,7 +135,7 @@ impl Walk<'_> {
         }
     }
 
-    fn walk(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
+    pub fn walk(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         if self.is_guard(expr, env) {
             return self.test(expr, env, then);
         }
@@ -132,10 +144,13 @@ impl Walk<'_> {
         }
         match &expr.kind {
             Kind::And(parts) => self.conjunction(parts, env, then),
-            Kind::Or(parts) => parts
-                .iter()
-                .filter(|part| !self.is_hopeless(part, then))
-                .try_for_each(|part| self.walk(part, env, then)),
+            Kind::Or(parts) => match self.sampler {
+                Some(sampler) => sampler.alternatives(self, parts, env, then),
+                None => parts
+                    .iter()
+                    .filter(|part| !self.is_hopeless(part, then))
+                    .try_for_each(|part| self.walk(part, env, then)),
+            },
             Kind::Exists(binder, body) => self.exists(expr, binder, body, env, then),
             Kind::Forall(binder, body) => {
                 let set = attempt!(self, self.eval.range_of(binder, env, &Spare::default()).cloned());
@@ -279,7 +294,12 @@ impl Walk<'_> {
     /// Runs the body of an `\E`, having noted the values that the event's `args` may ask about.
     #[inline]
     fn chosen(&self, binder: &Binder, body: Expr, env: &Env, then: &Then) -> Flow {
-        let Some(goal) = self.goal.filter(|goal| goal.wanted != 0) else { return self.walk(body, env, then) };
+        let Some(goal) = self.goal.filter(|goal| goal.wanted != 0) else {
+            return match self.sampler {
+                Some(sampler) => sampler.quantified(self, binder, body, env, then),
+                None => self.walk(body, env, then),
+            };
+        };
         let outer = goal.bound.borrow().len();
         for local in (binder.locals.first.0..).take(binder.locals.count as usize).map(LocalId) {
             let name = self.eval.model.spec.locals[local.0 as usize].name;
@@ -304,6 +324,9 @@ impl Walk<'_> {
     /// Tries each member of a set that the clues allow.
     #[inline]
     fn each_member(&self, set: &Value, clues: &[Clue], expr: Expr, try_member: impl Fn(Value) -> Flow) -> Flow {
+        if let Some(sampler) = self.sampler {
+            return sampler.members(self, set, expr, &try_member);
+        }
         let mut flow = Ok(());
         let mut halts = |member| {
             flow = try_member(member);
@@ -342,6 +365,8 @@ impl Walk<'_> {
                 if !then.may_claim && !goal.may_claim_in(body) {
                     return Ok(());
                 }
+            } else if let Some(sampler) = self.sampler {
+                return sampler.called(self, called, body, env, then);
             }
             self.walk(body, env, then)
         });

@@ -11,3 +11,4 @@ mod proofs;
 
 pub use modules::module;
 pub use operators::expression;
+pub use primary::is_bullet;
