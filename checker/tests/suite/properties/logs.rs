@@ -6,7 +6,7 @@ use fastrand::Rng;
 use serde_json::{Value as Json, json};
 use tlatrace::check::{CheckOptions, Checker};
 use tlatrace::log::LogOptions;
-use tlatrace::outcome::{LogOutcome, Verdict};
+use tlatrace::outcome::{LogOutcome, Outcome, Verdict};
 use tlatrace_evaluator::demand::Demand;
 use tlatrace_evaluator::state::State;
 
@@ -14,6 +14,7 @@ use super::events::{arrivals, damage, decoded, event};
 use super::grammar::Grammar;
 use super::reference::Reference;
 use super::{Subject, check, trace};
+use crate::program::Folder;
 
 pub fn checker(subject: &Subject, hidden: &[String], plain: bool) -> Checker {
     let options = CheckOptions { hidden: hidden.to_vec(), plain, max_memory: u64::MAX, ..CheckOptions::default() };
@@ -99,6 +100,28 @@ fn the_search_agrees_with_a_reference() {
                 }
             }
         }
+    });
+}
+
+#[test]
+fn threads_change_no_outcome() {
+    let grammar = Grammar::load("logs");
+    check(5, &["compared"], |rng, census| {
+        let subject = Subject::new(grammar.module(0, rng));
+        let folder = Folder::with(&[]);
+        subject.options.files.iter().for_each(|(path, text)| folder.write(path.to_str().unwrap(), text));
+        // The longest spans many batches, so that it is read ahead.
+        for length in [5, 20, 50, 100, 5000] {
+            let mut log = recorded(&subject, length, &[], rng);
+            (0..rng.u8(..2)).for_each(|_| mutate(&mut log, rng));
+            folder.write(&format!("logs/{length}"), &(lines(&log).join("\n") + "\n"));
+        }
+        let [one, few, many] = [1, 2, 10].map(|threads| {
+            let run = folder.command(&format!("check Subject.tla logs --format json --threads {threads}")).output();
+            serde_json::from_slice::<Outcome>(&run.unwrap().stdout).unwrap()
+        });
+        assert!(one.logs.len() == 5 && one == few && one == many, "{}", subject.text);
+        census.note("compared");
     });
 }
 
