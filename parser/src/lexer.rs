@@ -147,8 +147,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_to_header(&mut self) -> Result<(), Diagnostic> {
+        let usual = "a module starts with a line such as `---- MODULE Name ----`";
         let missing = Diagnostic::at(self.span(0), "expected a module, but found no header")
-            .with_help("a module starts with a line such as `---- MODULE Name ----`");
+            .with_help(if self.rest.starts_with(char::REPLACEMENT_CHARACTER) { NOT_UTF8 } else { usual });
         while let Some(at) = self.rest.find("----") {
             self.advance(at);
             if module_start(self.rest).is_ok() {
@@ -229,6 +230,10 @@ impl<'a> Lexer<'a> {
         let rest = open_string(self.rest).map_or(self.rest, |(rest, _)| rest);
         let length = self.rest.len() - rest.len();
         match rest.chars().next() {
+            // Comments may be in any encoding, but strings that differ must not come out equal.
+            _ if self.rest[..length].contains(char::REPLACEMENT_CHARACTER) => {
+                Err(Diagnostic::at(self.span(length), "this string has an unreadable character").with_help(NOT_UTF8))
+            }
             Some('"') => Ok(&self.rest[..=length]),
             Some('\\') => {
                 let span = self.span(length + 1);
@@ -247,6 +252,7 @@ impl<'a> Lexer<'a> {
             '–' | '—' | '−' => "this is a typographic dash; write a plain `-`",
             '\u{a0}' | '\u{202f}' => "this is a non-breaking space; write a plain space",
             '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => "this character is invisible; delete it",
+            char::REPLACEMENT_CHARACTER => NOT_UTF8,
             ';' => "TLA+ puts nothing between statements; delete it",
             _ if c.is_whitespace() => "write a plain space",
             _ if c.is_alphanumeric() => "a name is made of ASCII letters, digits and `_`",
@@ -256,6 +262,9 @@ impl<'a> Lexer<'a> {
         Diagnostic::at(self.span(c.len_utf8()), format!("unexpected character {shown}")).with_help(help)
     }
 }
+
+/// The help for U+FFFD, which stands where a file's bytes were not UTF-8.
+const NOT_UTF8: &str = "save the file as UTF-8";
 
 type Lexed<'a> = IResult<&'a str, &'a str, ()>;
 

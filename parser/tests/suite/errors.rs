@@ -15,6 +15,8 @@ fn characters() {
     check(&[
         ("a == “x”", "2:6 unexpected character U+201C (this is a typographic quote; write a plain `\"`)"),
         ("a ==\u{a0}1", "2:5 unexpected character U+00A0 (this is a non-breaking space; write a plain space)"),
+        ("\u{fffd}", "2:1 unexpected character U+FFFD (save the file as UTF-8)"),
+        ("a == \"caf\u{fffd}\"", "2:6 this string has an unreadable character (save the file as UTF-8)"),
         ("a == \"x", "2:6 this string is never closed (a string ends with `\"` on the line where it starts)"),
         (r#"a == "é\é""#, r#"2:8 unknown escape in a string (the escapes are \", \\, \n, \t, \r and \f)"#),
         ("(* (* *)", "2:1 this comment is never closed (comments nest, so each `(*` needs a `*)` of its own)"),
@@ -72,6 +74,7 @@ fn precedence_conflicts() {
 #[test]
 fn ends() {
     let modules = [
+        ("\u{fffd}\u{fffd}-\0-\0", "1:1 expected a module, but found no header (save the file as UTF-8)"),
         ("---- MODULE M ----\na == 1\n", "2:7 module `M` is never closed (end it with a line of `====`)"),
         (
             "",
