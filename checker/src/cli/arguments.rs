@@ -1,7 +1,7 @@
 //! Reads the program's arguments, with `@FILE` expanded.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use clap::Parser;
@@ -27,7 +27,7 @@ pub fn parse() -> Result<(Cli, Vec<PathBuf>), u8> {
     Ok((cli, files))
 }
 
-/// A file's lines are taken as they are, so files do not nest.
+/// A file's lines are not expanded again, so files do not nest.
 fn expand(given: &[OsString]) -> Result<(Vec<OsString>, Vec<PathBuf>), Problem> {
     let (mut arguments, mut files) = (Vec::<OsString>::new(), Vec::new());
     let mut options_ended = false;
@@ -37,8 +37,7 @@ fn expand(given: &[OsString]) -> Result<(Vec<OsString>, Vec<PathBuf>), Problem> 
         options_ended |= argument == "--";
         match argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|_| !literal).map(PathBuf::from) {
             Some(path) => {
-                let text = fs::read_to_string(&path).map_err(|error| unreadable(&path, error))?;
-                arguments.extend(text.lines().filter(|line| !line.is_empty()).map(OsString::from));
+                arguments.extend(read(&path)?);
                 files.push(path);
             }
             None => arguments.push(argument.clone()),
@@ -48,6 +47,20 @@ fn expand(given: &[OsString]) -> Result<(Vec<OsString>, Vec<PathBuf>), Problem> 
         arguments = tlc::respell(&arguments)?;
     }
     Ok((arguments, files))
+}
+
+/// The lines of an `@FILE`, without the blanks that an editor leaves around them.
+fn read(path: &Path) -> Result<Vec<OsString>, Problem> {
+    let text = fs::read_to_string(path).map_err(|error| unreadable(path, error))?;
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_ascii).zip(1..);
+    let argument = |(line, number): (&str, usize)| match line.split_once([' ', '\t']) {
+        Some((option, _)) if option.starts_with("--") && !option.contains('=') => Err(Problem::new(format!(
+            "{}:{number}: a line is one argument: put `=` or a line break after `{option}`",
+            path.display()
+        ))),
+        _ => Ok(line.into()),
+    };
+    lines.filter(|(line, _)| !line.is_empty()).map(argument).collect()
 }
 
 /// A program that asks for JSON gets JSON, even when the rest of its arguments make no sense.

@@ -21,6 +21,8 @@ fn shard(index: usize, count: usize, run: &str, paths: &[&str]) -> String {
 fn usage() {
     let folder = folder();
     folder.write("list", "merge\r\n\r\ngood.json\r\n");
+    folder.write("typed", "\u{feff}merge \n \t\n  good.json\n--report=json=a b\n");
+    folder.write("paired", "merge\n\n--format json\n");
     folder.write("nested", "merge\n@nested\n");
     for (arguments, status, mention) in [
         ("", 2, "Usage"),
@@ -28,6 +30,8 @@ fn usage() {
         ("--version", 0, env!("CARGO_PKG_VERSION")),
         ("@list", 0, "accepted, 120 events"),
         ("@list --require-coverage", 1, "no log takes Steal"),
+        ("@typed", 0, "accepted, 120 events"),
+        ("@paired", 2, "paired:3: a line is one argument"),
         ("@absent", 2, "cannot read absent"),
         ("@nested", 2, "cannot read @nested"),
         ("merge good.json --report pdf=a", 2, "human, json"),
