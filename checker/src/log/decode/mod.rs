@@ -67,18 +67,40 @@ impl Decoder {
     ) -> Result<Decoded, Problem> {
         let Decoder { parser, lexicon, positional, has_updates } = self;
         let mut is_retry = false;
-        parser.read(json, |input| {
+        let decoded = parser.read(json, |input| {
             if std::mem::replace(&mut is_retry, true) {
                 *event = Event::default();
             }
             positional.clear();
             parser.seed(Record { lexicon, positional, event, timing, has_updates: *has_updates }).deserialize(input)
+        });
+        decoded.map_err(|problem| match other_kind(json).filter(|_| !*has_updates) {
+            Some(kind) => problem.help(format!("this looks like a log for `--input {kind}`")),
+            None => problem,
         })
     }
 
     /// The keys that have been ignored since the last call.
     pub fn take_notes(&mut self) -> Notes {
         std::mem::take(&mut self.lexicon.notes)
+    }
+}
+
+/// The `--input` that a record which is no event was probably written for.
+#[cold]
+fn other_kind(record: &str) -> Option<&'static str> {
+    let members = json::members(record).ok()?;
+    let has = |name| json::member(&members, name).is_some();
+    let is_update = |item| json::members(item).is_ok_and(|update| json::member(&update, "op").is_some());
+    let holds_updates = |value| json::items(value).is_some_and(|items| items.into_iter().any(is_update));
+    if has("states") && (has("vars") || has("#meta")) {
+        Some("itf")
+    } else if has("counterexample") {
+        Some("tlc")
+    } else if !has("action") && (has("event_args") || members.iter().any(|(_, value)| holds_updates(value))) {
+        Some("updates")
+    } else {
+        None
     }
 }
 

@@ -1,6 +1,20 @@
 use super::{check, read_files};
 
 #[test]
+fn another_kind_is_told_its_flag() {
+    check(
+        &[],
+        &[
+            ("{'vars':['total'],'states':[{'total':0}]}", "ignored vars; ignored states; error 1: ~--input itf"),
+            ("{'counterexample':{'state':[[1,{'total':0}]]}}", "ignored counterexample; error 1: ~--input tlc"),
+            ("{'event':'Ring','event_args':[1]}", "ignored event; ignored event_args; error 1: ~--input updates"),
+            ("{'total':[{'op':'Add','path':[],'args':[1]}]}", "ignored total; error 1: ~--input updates"),
+            ("{'states':{'total':0}}", "ignored states; error 1: ~did you mean `state`"),
+        ],
+    );
+}
+
+#[test]
 fn updates() {
     let add = "{'op':'Add','path':[],'args':[1]}";
     check(
