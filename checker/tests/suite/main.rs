@@ -2,9 +2,13 @@
 
 mod command_line;
 mod commands;
+mod library;
 mod logs;
+mod mid_run;
 mod program;
 mod properties;
 mod reports;
+mod saved;
+mod simulate;
 mod tlc;
 mod verdicts;
