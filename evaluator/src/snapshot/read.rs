@@ -10,6 +10,7 @@ use crate::ir::{Expr, Kind};
 use crate::limits::with_stack;
 use crate::model::Model;
 use crate::pattern::{Clue, Pattern, narrow, readings};
+use crate::step::Dice;
 use crate::value::{SHOWN, Set, Value};
 
 /// How many members of a type are compared with the other types, and how many examples go down to each part.
@@ -60,14 +61,20 @@ impl<'a> Reader<'a> {
         Reader { model, strings: OnceCell::new() }
     }
 
-    pub fn read(&self, pattern: &Pattern, mut guide: Guide) -> Read<Value> {
-        match self.members(pattern, guide.declared.map_or(&[], |declared| &declared.sets))?.as_deref() {
-            Some([only]) => return Ok(only.clone()),
-            Some([first, second, ..]) if !guide.is_broken => return Err(doubt_between(first, second)),
-            Some(_) => guide.is_broken = true,
-            None => {}
+    pub fn read(&self, pattern: &Pattern, guide: Guide) -> Read<Value> {
+        let sets = guide.declared.map_or(&[][..], |declared| &declared.sets);
+        match self.members(pattern, sets)?.as_deref() {
+            Some([only]) => Ok(only.clone()),
+            Some([first, second, ..]) if !guide.is_broken => Err(doubt_between(first, second)),
+            Some(_) => {
+                // Read like the type's members, the value makes the invariant false, and not impossible to evaluate.
+                let (mut dice, names) = (Dice::new(0), self.model.spec.names);
+                let tries = sets.iter().cycle().take(MAX_EXAMPLES);
+                let examples: Vec<_> = tries.filter_map(|set| dice.member(set, &[], names).ok()?).collect();
+                with_stack(|| self.by_shape(pattern, Guide { examples: &examples, is_broken: true, ..guide }))
+            }
+            None => with_stack(|| self.by_shape(pattern, guide)),
         }
-        with_stack(|| self.by_shape(pattern, guide))
     }
 
     /// The values that match and are in every set. None if no set can tell.

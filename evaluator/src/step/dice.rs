@@ -39,7 +39,7 @@ impl Dice {
     }
 
     /// A member, or None if this try missed. Guards often want a value from the state, so half the tries look there.
-    pub(super) fn member(&mut self, set: &Value, state: &[Value], names: &Names) -> Result<Option<Value>> {
+    pub(crate) fn member(&mut self, set: &Value, state: &[Value], names: &Names) -> Result<Option<Value>> {
         limits::poll()?;
         if !set.size().is_some_and(|size| size <= SMALL)
             && self.0.bool()

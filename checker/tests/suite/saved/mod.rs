@@ -116,7 +116,7 @@ fn a_run_that_fails_saves_nothing() {
     let before = files();
     for (arguments, status, mention) in [
         ("bad --resume saved --save-state saved", 1, "bad"),
-        ("open --init total\\in-999..0/\\odd=1 --max-states 100 --save-state saved", 3, "nothing is saved"),
+        ("open --init total\\in-99999..0/\\odd=1 --max-states 10000 --save-state saved", 3, "nothing is saved"),
         ("first --save-state first", 2, "it is an input"),
         ("first --save-state Tally.tla", 2, "it is an input"),
         ("second --resume saved --report json=saved", 2, "it is an input"),
