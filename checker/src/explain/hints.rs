@@ -3,10 +3,12 @@
 use std::ops::ControlFlow;
 
 use tlatrace_evaluator::demand::{Demand, Observation, Route};
-use tlatrace_evaluator::explain::{Basis, Finding, Flaw};
+use tlatrace_evaluator::explain::{Basis, Field, Finding, Flaw};
 use tlatrace_evaluator::ir::DefId;
+use tlatrace_evaluator::pattern::Pattern;
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::Steps;
+use tlatrace_evaluator::suggest::nearest;
 use tlatrace_evaluator::value::Value;
 
 use super::{Explainer, line_of, within};
@@ -17,6 +19,8 @@ const WORK: u64 = 50_000;
 const UNLOGGED_WORK: u64 = 400_000;
 /// How many states are tried between two events.
 const BETWEEN: usize = 16;
+/// How many members of a set a misspelt name is compared with.
+const NAMES: usize = 2000;
 
 /// Whether some step that meets a demand leads to a state that passes a test.
 pub(super) fn any_step(
@@ -38,6 +42,20 @@ pub(super) fn through(action: DefId) -> Demand {
     Demand { route: Route::Through(action), ..Demand::default() }
 }
 
+/// The member that an argument outside its set is most like.
+fn spelling(demand: &Demand, finding: &Finding) -> Option<String> {
+    let Flaw::Outside(Field::Argument(index), _) = finding.flaw else { return None };
+    let Pattern::Text(logged) = &demand.args[index].pattern else { return None };
+    let sets = finding.facts.iter().filter_map(|fact| if let Value::Set(set) = &fact.value { Some(set) } else { None });
+    let name = |member: &Value| member.abridged(80).trim_matches('"').to_owned();
+    let names: Vec<_> = sets.take(1).flat_map(|set| set.iter().take(NAMES)).map(name).collect();
+    let logged = logged.as_text()?;
+    // Among `p1`, `p2` and so on, every name is near every other.
+    let stem = |name: &str| name.trim_end_matches(|last: char| last.is_ascii_digit()).to_owned();
+    let meant = nearest(&logged, names.iter().map(String::as_str)).filter(|meant| stem(meant) != stem(&logged))?;
+    Some(format!("Did you mean {meant}?"))
+}
+
 impl Explainer<'_> {
     pub(super) fn hints(&self, standing: &Standing, event: &EventRef, finding: Option<&Finding>) -> Vec<String> {
         let demand = &event.event().demand;
@@ -46,8 +64,11 @@ impl Explainer<'_> {
         }
         let instead = self.other_arguments(standing, demand).or_else(|| self.other_action(standing, demand));
         let bound = finding.and_then(|finding| self.larger_bound(standing, demand, finding));
-        let order = self.swap(standing, event).or_else(|| self.unlogged_step(standing, demand));
-        [bound, order, instead].into_iter().flatten().collect()
+        let order = self.swap(standing, event);
+        // An extra step can cover up almost any fault, so it is the last resort.
+        let unlogged = (instead.is_none() && order.is_none()).then(|| self.unlogged_step(standing, demand)).flatten();
+        let spelling = finding.and_then(|finding| spelling(demand, finding));
+        [spelling, bound, order, instead, unlogged].into_iter().flatten().collect()
     }
 
     /// The action, with its arguments, of a step that meets a demand.
@@ -131,11 +152,12 @@ impl Explainer<'_> {
         let actions = self.steps.routes.actions();
         let between = |action: DefId| {
             let mut found = None;
-            any_step(self.steps, (from, first), &through(action), |between, _| {
-                found = any_step(self.steps, (between, first), demand, |_, _| true).then(|| between.clone());
+            any_step(self.steps, (from, first), &through(action), |between, calls| {
+                found = any_step(self.steps, (between, first), demand, |_, _| true)
+                    .then(|| (self.innermost_action(calls).unwrap_or(action), between.clone()));
                 found.is_some()
             });
-            Some((action, found?))
+            found
         };
         let share = UNLOGGED_WORK / actions.len().max(1) as u64;
         let (action, between) = actions.iter().find_map(|&action| within(share, || between(action)))?;

@@ -2,12 +2,14 @@
 
 use tlatrace_evaluator::demand::{Demand, Route};
 use tlatrace_evaluator::explain::{differences, path_text};
+use tlatrace_evaluator::ir::DefId;
 use tlatrace_evaluator::pattern::Pattern;
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::value::Value;
 
 use super::Explainer;
 use super::wording::{VALUE, cut};
+use crate::log::{Field, Origin, locate};
 use crate::outcome::{Binding, Change, Step};
 use crate::search::Moment;
 
@@ -15,6 +17,12 @@ use crate::search::Moment;
 const RECORD: usize = 600;
 const ARGUMENT: usize = 40;
 const VARIABLE: usize = 600;
+
+/// The process that logged an event. The reader looks at that key only under `--concurrent`.
+pub(super) fn process(origin: &Origin) -> Option<String> {
+    let text = origin.mapped.as_ref().unwrap_or(&origin.text);
+    origin.process.clone().or_else(|| Some(cut(text[locate(text, Field::Process)?].trim_matches('"'), ARGUMENT)))
+}
 
 impl Explainer<'_> {
     /// The last events matched, and the state before them. An unlogged step's changes go with the next event.
@@ -34,9 +42,9 @@ impl Explainer<'_> {
             let origin = event.origin();
             Some(Step {
                 event: event.number,
+                process: process(&origin),
                 path: origin.path,
                 line: origin.line,
-                process: origin.process,
                 action: self.action(moment),
                 text: cut(&origin.text, RECORD),
                 changes: self.changes(std::mem::replace(&mut before, &moment.state), &moment.state),
@@ -61,9 +69,13 @@ impl Explainer<'_> {
 
     /// The action that led to a state: as its event names it, or else as the search found it.
     pub(super) fn action(&self, moment: &Moment) -> String {
-        let found = moment.calls.iter().rfind(|called| self.steps.routes.actions().contains(called));
+        let found = self.innermost_action(&moment.calls);
         let logged = moment.event.as_ref().and_then(|event| self.logged_call(&event.event().demand));
-        logged.unwrap_or_else(|| found.map_or("Stuttering", |&action| &self.spec.definition(action).name).to_owned())
+        logged.unwrap_or_else(|| found.map_or("Stuttering", |action| &self.spec.definition(action).name).to_owned())
+    }
+
+    pub(super) fn innermost_action(&self, calls: &[DefId]) -> Option<DefId> {
+        calls.iter().copied().rfind(|called| self.steps.routes.actions().contains(called))
     }
 
     /// The action that an event names, with its parameters if it gives them all.

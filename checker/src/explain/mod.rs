@@ -117,7 +117,7 @@ impl Explainer<'_> {
         let origin = next.origin();
         let mapped = origin.mapped.clone().map(|text| Excerpt::new(&origin.path, origin.line, text));
         let action = self.logged_call(&next.event().demand);
-        Failure { mapped, action, process: origin.process.clone(), ..failure }.in_record(record(origin))
+        Failure { mapped, action, process: history::process(&origin), ..failure }.in_record(record(origin))
     }
 
     fn error(&self, error: &Error) -> Failure {

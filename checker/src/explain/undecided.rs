@@ -74,7 +74,7 @@ impl Explainer<'_> {
         let widest = open.iter().max_by_key(|choice| choice.members.unwrap_or(u64::MAX));
         let message = match (from, self.logged_call(demand)) {
             (None, _) => "the initial state is left open".to_owned(),
-            _ if found.len() <= 1 && open.is_empty() => {
+            _ if found.len() <= 1 && open.is_empty() && *successors > 1 => {
                 format!("unlogged steps may come before event {}", event.number)
             }
             (_, Some(call)) => format!("event {}, {call}, leaves a choice", event.number),

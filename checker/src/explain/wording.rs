@@ -1,7 +1,7 @@
 //! Turns a finding into marks on the log and the spec, and a list of values.
 
 use tlatrace_evaluator::demand::Demand;
-use tlatrace_evaluator::explain::{self, Basis, Fact, Finding, Flaw, Mismatch, path_text};
+use tlatrace_evaluator::explain::{self, Basis, Difference, Fact, Finding, Flaw, Mismatch, path_text};
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::value::Value;
 
@@ -15,6 +15,8 @@ const LABELLED: usize = 48;
 /// How many values a label names, and how many `LET` definitions are shown.
 const IN_LABEL: usize = 3;
 const DEFINITIONS: usize = 2;
+/// In how many parts the sides of an equation are compared.
+const SIDES: usize = 3;
 
 impl Explainer<'_> {
     /// Adds a finding's place in the spec, and its values in `state`.
@@ -34,16 +36,10 @@ impl Explainer<'_> {
         failure.values = facts.map(|(at, fact)| self.binding(fact, since.get(at).cloned().flatten())).collect();
         failure.witness = finding.witness.iter().map(|fact| self.binding(fact, None)).collect();
         failure.route.clone_from(&finding.route);
-        for difference in &finding.differences {
-            let sides = [("left", &difference.old), ("right", &difference.new)];
-            failure.values.extend(sides.into_iter().filter_map(|(side, value)| {
-                let name = path_text(&format!("({side} side)"), &difference.path);
-                let name = if difference.path.is_empty() { format!("a member of the {side} side only") } else { name };
-                Some(Binding { name, value: value.as_ref()?.abridged(VALUE), ..Binding::default() })
-            }));
-        }
+        failure.values.extend(sides(finding, "left", |part| part.old.as_ref()));
+        failure.values.extend(sides(finding, "right", |part| part.new.as_ref()));
         let mismatches = mismatches(&finding.flaw);
-        if mismatches.iter().any(|part| mismatches.len() > 1 || part.computed.is_none() || !part.children.is_empty()) {
+        if mismatches.len() > 1 || finding.span.is_none() || mismatches.iter().any(is_cut) {
             let change = |part: &Mismatch| Change {
                 path: part.name.clone(),
                 before: part.computed.as_ref().map(|value| value.abridged(VALUE)),
@@ -89,15 +85,16 @@ impl Explainer<'_> {
         let Some(field) = field else { return };
         let label = match (flaw, parts.first()) {
             (Flaw::Outside(..), _) => "the spec cannot choose this".to_owned(),
-            (_, Some(Mismatch { name, logged: Some(logged), computed: None, .. })) => {
+            (_, Some(Mismatch { name, logged: Some(logged), member: true, .. })) => {
                 format!("the log has {} in {name}", cut(logged, LABELLED))
             }
             (_, Some(Mismatch { name, logged: Some(logged), .. })) => {
                 format!("the log says {name} is {}", cut(logged, LABELLED))
             }
-            (_, Some(Mismatch { name, computed: Some(computed), .. })) => {
+            (_, Some(Mismatch { name, computed: Some(computed), member: true, .. })) => {
                 format!("the log lacks {} in {name}", computed.abridged(LABELLED))
             }
+            (_, Some(Mismatch { name, .. })) => format!("the log has no {name}"),
             _ => "this step has no such argument".to_owned(),
         };
         let children =
@@ -106,12 +103,12 @@ impl Explainer<'_> {
     }
 }
 
-/// Marks the first of some fields that the event's text has.
+/// Marks the first of some fields that the event's text has, or else all of it.
 pub(super) fn mark(failure: &mut Failure, fields: &[Field], label: &str) {
     let excerpt = if failure.mapped.is_some() { &mut failure.mapped } else { &mut failure.record };
-    *excerpt = excerpt.take().map(|excerpt| match fields.iter().find_map(|field| locate(&excerpt.text, *field)) {
-        Some(bytes) => excerpt.marked(bytes, label),
-        None => excerpt,
+    *excerpt = excerpt.take().map(|excerpt| {
+        let bytes = fields.iter().find_map(|field| locate(&excerpt.text, *field)).unwrap_or(0..excerpt.text.len());
+        excerpt.marked(bytes, label)
     });
 }
 
@@ -127,7 +124,7 @@ pub(super) fn label(finding: &Finding) -> String {
     let part = mismatches(&finding.flaw).first();
     let name = part.map_or("", |part| &part.name);
     let computed = part.and_then(|part| part.computed.as_ref()).map(|value| value.abridged(LABELLED));
-    let is_member = part.is_some_and(|part| part.logged.is_none());
+    let is_member = part.is_some_and(|part| part.member);
     let verdict = match (&finding.flaw, computed) {
         (Flaw::False, _) => "this is FALSE".to_owned(),
         (Flaw::True, _) => "this is TRUE, and must not be".to_owned(),
@@ -136,17 +133,41 @@ pub(super) fn label(finding: &Finding) -> String {
         (Flaw::Outside(..), _) => "no member of this set matches the log".to_owned(),
         (Flaw::Unbound(_, name), _) => return format!("nothing on the way through this call is named {name}"),
         (Flaw::Kept(..), Some(computed)) if !is_member => return format!("the spec leaves {name} at {computed}"),
+        (Flaw::Kept(..), None) if !is_member => return format!("the spec does not add {name}"),
         (Flaw::Kept(..), _) => return format!("the spec leaves {name} as it was"),
         (Flaw::Passed(..), Some(computed)) => format!("the spec passes {computed} as {name}"),
         (Flaw::Passed(..), None) => format!("what the spec passes does not have that {name}"),
         (Flaw::Computed(..), Some(computed)) if is_member => format!("the spec has {computed} in {name}"),
-        (Flaw::Computed(..), Some(computed)) => format!("the spec computes {computed}"),
-        (Flaw::Computed(..), None) => format!("the spec has no such value in {name}"),
+        (Flaw::Computed(..), Some(computed)) => format!("the spec computes {computed} for {name}"),
+        (Flaw::Computed(..), None) if is_member => format!("the spec has no such member in {name}"),
+        (Flaw::Computed(..), None) => format!("the spec has no {name} after this"),
     };
-    let is_short = |value: &Value| value.abridged(2 * LABELLED).len() <= LABELLED;
     let named = finding.facts.iter().filter(|fact| fact.direct && is_short(&fact.value));
     let named: Vec<_> = named.take(IN_LABEL).map(equation).collect();
     if named.is_empty() { verdict } else { format!("{verdict}, with {}", named.join(", ")) }
+}
+
+/// What one side of a false equation has where the two differ. The members of a set are listed together.
+fn sides(finding: &Finding, side: &str, of: fn(&Difference) -> Option<&Value>) -> Vec<Binding> {
+    let groups = finding.differences.chunk_by(|one, other| one.path == other.path).take(SIDES);
+    let binding = |group: &[Difference]| {
+        let values: Vec<_> = group.iter().filter_map(of).map(|value| value.abridged(VALUE)).collect();
+        let (name, value) = match (&group[0].path[..], cut(&values.join(", "), VALUE)) {
+            ([], members) => (format!("only on the {side}"), format!("{{{members}}}")),
+            (path, value) => (path_text(&format!("({side} side)"), path), value),
+        };
+        (!values.is_empty()).then(|| Binding { name, value, ..Binding::default() })
+    };
+    groups.filter_map(binding).collect()
+}
+
+/// Whether a label cannot show both sides whole.
+fn is_cut(part: &Mismatch) -> bool {
+    !part.computed.iter().all(is_short) || part.logged.as_ref().is_some_and(|logged| logged.len() > LABELLED)
+}
+
+fn is_short(value: &Value) -> bool {
+    value.abridged(2 * LABELLED).len() <= LABELLED
 }
 
 fn is_witness(finding: &Finding, fact: &Fact) -> bool {

@@ -12,6 +12,8 @@ use super::json::{items, members};
 pub enum Field<'a> {
     /// The action's name.
     Action,
+    /// The name of the process.
+    Process,
     /// The value of `demand.args[index]`.
     Argument(&'a Demand, usize),
     /// The value of `demand.state[index]`.
@@ -45,6 +47,7 @@ fn find<'t>(record: &'t str, field: Field) -> Option<&'t str> {
     };
     match field {
         Field::Action => top("action").or_else(|| top("event")),
+        Field::Process => top("process"),
         Field::Argument(demand, index) => match items(args()?) {
             Some(positional) => positional.get(index).copied(),
             None => plain(args()?, demand.rare.as_ref().map(|rare| &rare.derived_args), index),

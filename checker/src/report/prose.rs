@@ -76,6 +76,7 @@ pub(super) fn hints(failure: &Failure) -> Vec<String> {
 pub(super) fn details(failure: &Failure) -> Vec<Section> {
     let place = |place: &Place| match &failure.path {
         Some(path) if *path == place.path => format!("line {}", place.line),
+        _ if place.path.starts_with("--") => line(&place.path),
         _ => line(&place.to_string()),
     };
     let binding = |Binding { name, value, since, set_at }: &Binding| {

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod commands;
+mod explanations;
 mod library;
 mod logs;
 mod mid_run;

@@ -27,21 +27,25 @@ pub struct Mismatch {
     pub path: Vec<Value>,
     /// The children of the pattern that lead to it.
     pub children: Vec<usize>,
+    /// The part is a member that only one side has in the set there.
+    pub member: bool,
     /// What the spec has there.
     pub computed: Option<Value>,
     /// What the log has there.
     pub logged: Option<String>,
 }
 
-/// `name[key].field`.
+/// `name[key].field`. A string that the spec does not have is data, and so is written as a key.
 pub fn path_text(name: &str, path: &[Value]) -> String {
     let is_field = |text: &str| {
         text.starts_with(|first: char| first.is_ascii_alphabetic())
             && text.chars().all(|next| next.is_ascii_alphanumeric() || next == '_')
     };
-    path.iter().fold(name.to_owned(), |text, key| match key.as_text().filter(|field| is_field(field)) {
-        Some(field) => format!("{text}.{}", &*field),
-        None => format!("{text}[{}]", key.abridged(60)),
+    path.iter().fold(name.to_owned(), |text, key| {
+        match key.as_text().filter(|field| matches!(key, Value::Name(_)) && is_field(field)) {
+            Some(field) => format!("{text}.{}", &*field),
+            None => format!("{text}[{}]", key.abridged(60)),
+        }
     })
 }
 
@@ -81,7 +85,8 @@ fn shift(old: &Seq, new: &Seq) -> Option<usize> {
 
 /// The first parts of a value, called `name`, of which a clue is false.
 pub(crate) fn mismatches(name: &str, clue: Clue, value: &Value, reading: &Reading) -> Vec<Mismatch> {
-    let mut search = Mismatches { name, reading, path: Vec::new(), children: Vec::new(), found: Vec::new() };
+    let mut search =
+        Mismatches { name, whole: value, reading, path: Vec::new(), children: Vec::new(), found: Vec::new() };
     let mut value = value;
     for (depth, key) in clue.path.iter().enumerate() {
         let (Some(member), Some(inner)) = (key.key_in(value, reading), key.find(value, reading)) else {
@@ -98,6 +103,7 @@ pub(crate) fn mismatches(name: &str, clue: Clue, value: &Value, reading: &Readin
 
 struct Mismatches<'a> {
     name: &'a str,
+    whole: &'a Value,
     reading: &'a Reading,
     path: Vec<Value>,
     children: Vec<usize>,
@@ -109,9 +115,12 @@ impl Mismatches<'_> {
         if self.found.len() < LISTED {
             let path = [&self.path, below].concat();
             let name = path_text(self.name, &path);
+            let there = path.iter().try_fold(self.whole, |value, key| value.get(key));
+            let member = matches!(there, Some(Value::Set(_))) && there != computed;
             self.found.push(Mismatch {
                 name,
                 path,
+                member,
                 children: self.children.clone(),
                 computed: computed.cloned(),
                 logged,
@@ -168,17 +177,18 @@ impl Mismatches<'_> {
 
     /// After the first element that differs the rest are likely to be shifted, so they are left out.
     fn lengths(&mut self, items: &[Pattern], seq: &Seq) {
-        let same = items.iter().zip(seq.iter()).take_while(|(item, value)| self.fits(item, value)).count();
-        let key = Value::from(same + 1);
-        match (items.get(same), seq.get(same)) {
-            (Some(item), value) => {
-                self.child(same, |search| search.note(&[key], value, Some(item.to_string())));
-            }
-            (None, value) => self.note(&[key], value, None),
-        }
         let name = format!("Len({})", path_text(self.name, &self.path));
         let (computed, logged) = (Some(Value::from(seq.len())), Some(items.len().to_string()));
-        self.found.push(Mismatch { name, path: self.path.clone(), children: self.children.clone(), computed, logged });
+        self.found.push(Mismatch {
+            name,
+            member: false,
+            path: self.path.clone(),
+            children: self.children.clone(),
+            computed,
+            logged,
+        });
+        let same = items.iter().zip(seq.iter()).take_while(|(item, value)| self.fits(item, value)).count();
+        self.note(&[Value::from(same + 1)], seq.get(same), items.get(same).map(Pattern::to_string));
     }
 
     fn entries(&mut self, pattern: &Pattern, function: &Value) {

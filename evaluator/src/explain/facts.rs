@@ -15,7 +15,7 @@ const ARGUMENT: usize = 40;
 /// The values in an expression, and then those in the definitions that it uses.
 pub(super) fn of(eval: &Eval, expr: Expr, env: &Env) -> Vec<Fact> {
     let mut collector = Collector { facts: Vec::new(), budget: NODES, root: expr };
-    collector.visit(eval, expr, env, Context { direct: true, primed: false });
+    collector.visit(eval, expr, env, Context { direct: true, in_scope: true, primed: false });
     collector.facts.sort_by_key(|fact| !fact.direct);
     collector.facts.truncate(FACTS);
     collector.facts
@@ -56,7 +56,10 @@ pub(super) fn part_text(eval: &Eval, part: &Part) -> String {
 
 #[derive(Clone, Copy)]
 struct Context {
+    /// In the expression itself.
     direct: bool,
+    /// In the same definition, so that its bound variables mean something to the reader.
+    in_scope: bool,
     primed: bool,
 }
 
@@ -104,10 +107,11 @@ impl Collector {
             Kind::Local(local) => {
                 let alias = env.alias(*local);
                 let defined = alias.filter(|(_, scope)| scope.alias(*local).is_some());
-                if let Some(value) = value().filter(|_| context.direct || defined.is_some()) {
+                if let Some(value) = value().filter(|_| context.in_scope || defined.is_some()) {
                     let basis = defined.map_or(Basis::Derived, |(body, _)| Basis::Let(body.span));
                     self.add(spec.locals[local.0 as usize].name.text().to_owned(), value, basis, context);
                 }
+                let inner = Context { in_scope: context.in_scope && defined.is_some(), ..inner };
                 alias.into_iter().for_each(|(body, scope)| self.visit(eval, body, scope, inner));
             }
             Kind::Once(_, body) => self.visit(eval, body, env, context),
@@ -116,6 +120,7 @@ impl Collector {
                 if shown && let Some((name, value)) = call_text(eval, expr, env).zip(value()) {
                     self.add(name, value, Basis::Derived, context);
                 }
+                let inner = Context { in_scope: false, ..inner };
                 let _ = eval.unfold(expr, env, |body, env| self.visit(eval, body, env, inner));
             }
             Kind::Let(..) => drop(eval.unfold(expr, env, |body, env| self.visit(eval, body, env, context))),

@@ -35,6 +35,7 @@ impl Finding {
         let inner = match &expr.kind {
             Kind::Record(Value::Set(fields), values) => fields.position(key).map(|at| (values[at], below)),
             Kind::Tuple(items) => position.and_then(|at| items.get(at)).map(|item| (*item, below)),
+            Kind::Once(_, inner) => Some((*inner, path)),
             Kind::If(..) | Kind::Case(..) => Some((eval.arm(expr, env)?, path)),
             Kind::Except(base, updates) => return self.trace_except(eval, base, updates, env, path),
             Kind::Function { binders, body, this: None, .. } if let [binder] = &binders[..] => {

@@ -1,20 +1,9 @@
 //! Whether a pattern matches a value: the last word on every verdict.
 
-use super::{Clue, Fit, Pattern, Reading, fraction_error, is_empty_collection, pairing};
+use super::{Pattern, Reading, fraction_error, is_empty_collection, pairing};
 use crate::error::Result;
 use crate::limits::with_stack;
 use crate::value::{Kind, Set, Value};
-
-/// The innermost part of a value that a pattern does not match.
-#[derive(Debug)]
-pub struct Difference<'a> {
-    /// The keys that lead to it.
-    pub path: Vec<Value>,
-    /// What the log says is there.
-    pub pattern: &'a Pattern,
-    /// What is there.
-    pub value: Value,
-}
 
 /// Whether a domain is `a..b`, or empty.
 pub(super) fn is_interval(domain: &Set) -> bool {
@@ -114,27 +103,5 @@ impl Pattern {
             }
         }
         Ok(true)
-    }
-
-    /// The innermost part that does not match, for a report. `None` if the value matches.
-    pub fn first_difference(&self, value: &Value, reading: &Reading) -> Option<Difference<'_>> {
-        let differs = |pattern: &Pattern, value: &Value| !matches!(pattern.matches(value, reading), Ok(true));
-        let mut found =
-            differs(self, value).then(|| Difference { path: Vec::new(), pattern: self, value: value.clone() })?;
-        while let Some(values) = found.value.values() {
-            let domain = if let Value::Map(map) = &found.value { map.domain().clone() } else { values.indices() };
-            let mut inner = None;
-            let fit = Clue { path: &[], pattern: found.pattern }.spread(&domain, reading, |position, clue| {
-                if let (None, Some(key), Some(value)) = (&inner, domain.get(position), values.get(position))
-                    && differs(clue.pattern, value)
-                {
-                    inner = Some((key.clone(), clue.pattern, value.clone()));
-                }
-            });
-            let Some((key, pattern, value)) = inner.filter(|_| fit != Fit::Never) else { break };
-            found.path.push(key);
-            (found.pattern, found.value) = (pattern, value);
-        }
-        Some(found)
     }
 }

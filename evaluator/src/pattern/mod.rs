@@ -12,7 +12,6 @@ pub mod updates;
 
 pub use clue::{Clue, Fit};
 pub use key::Key;
-pub use matching::Difference;
 pub use narrow::narrow;
 pub use readings::readings;
 pub use updates::{Edit, EditOp, edited};

@@ -8,7 +8,7 @@ use crate::demand::Observation;
 use crate::error::Result;
 use crate::eval::{Env, Eval, Spare};
 use crate::explain::{Field, Finding, Flaw, Mismatch, mismatches};
-use crate::ir::{Binder, Expr};
+use crate::ir::{Binder, Expr, LocalId};
 use crate::pattern::{self, Clue};
 use crate::step::lookahead::{Hints, Lookahead};
 use crate::value::Value;
@@ -100,7 +100,7 @@ impl<'a> Probe<'a> {
     /// Notes the variables of an `\E` on the trail.
     fn bind(
         &self,
-        mut locals: impl Iterator<Item = crate::ir::LocalId>,
+        mut locals: impl Iterator<Item = LocalId>,
         quantifier: Expr,
         choice: Option<Choice>,
         env: &Env,

@@ -18,7 +18,9 @@ impl Probe<'_> {
         let may_claim = self.may_claim_in(expr, &trail);
         if self.is_beaten(&trail) || !(trail.claimed || may_claim || site.may_claim) {
             return Ok(());
-        } else if !may_claim && expr.level.max(site.env.level) < self.walk.assigning {
+        }
+        let binds_argument = self.goal.is_some_and(|goal| trail.claimed && goal.routes.binds(expr) & goal.wanted != 0);
+        if !may_claim && !binds_argument && expr.level.max(site.env.level) < self.walk.assigning {
             return self.leaf(expr, site, trail, then);
         }
         with_stack(|| match &expr.kind {
@@ -82,7 +84,10 @@ impl Probe<'_> {
         let target = self.goal.and_then(|goal| goal.target).map(|target| target.definition);
         let named = !trail.claimed && called.is_some() && called == target;
         let call = Call { expr, site };
-        let is_action = named || called.is_some_and(|called| self.steps.routes.actions().contains(&called));
+        let is_action = match target {
+            Some(_) => named,
+            None => called.is_some_and(|called| self.steps.routes.actions().contains(&called)),
+        };
         let trail = if is_action { Trail { action: Some(&call), ..trail } } else { trail };
         let route = if is_call { Some(&call) } else { site.route };
         let entered = self.walk.eval.unfold(expr, site.env, |body, env| {

@@ -156,7 +156,7 @@ impl Probe<'_> {
             Some(value) => mismatches(key, Clue::whole(pattern), &value, self.steps.model.reading()),
             None => {
                 let (name, logged) = (key.to_string(), Some(pattern.to_string()));
-                vec![Mismatch { name, path: Vec::new(), children: Vec::new(), computed: None, logged }]
+                vec![Mismatch { name, path: Vec::new(), children: Vec::new(), member: false, computed: None, logged }]
             }
         }
     }

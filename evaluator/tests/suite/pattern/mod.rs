@@ -130,13 +130,6 @@ fn a_header_gives_sets_and_model_values() {
     assert_eq!(constant, value(r#"("a" :> {m, "z"} @@ 1 :> n)"#));
 }
 
-#[test]
-fn the_innermost_difference_is_found() {
-    let pattern = pattern(r#"{"a": [1, {"b": 2}]}"#);
-    let found = pattern.first_difference(&value("[a |-> <<1, [b |-> 3]>>]"), &reading()).unwrap();
-    assert_eq!(format!("{:?} {} {}", found.path, found.pattern, found.value), r#"["a", 2, "b"] 2 3"#);
-}
-
 proptest! {
     #![proptest_config(seeded(2000))]
 
