@@ -23,7 +23,15 @@ impl Explainer<'_> {
     pub(super) fn undecided(&self, reason: &Error, forks: &[Fork]) -> Failure {
         let _limits = limits::enforce(Limits { deadline: Some(Instant::now() + GRACE), max_memory: None });
         let mut failure = self.failure(format!("event {} is undecided: {}", self.event, reason.message()));
-        failure.choices = forks.iter().map(|fork| self.choice(fork)).collect();
+        // With no fork, the work went into the candidates for the event itself.
+        let own = self.next.zip(self.history.last()).filter(|_| forks.is_empty()).map(|(event, last)| Fork {
+            from: Some(Standing { state: last.state.clone(), first: None, breach: None }),
+            event: event.clone(),
+            successors: 0,
+        });
+        failure.choices = forks.iter().chain(&own).map(|fork| self.choice(fork)).collect();
+        // A log that settles everything can still run out of time.
+        failure.choices.retain(|choice| choice.alternatives.is_some() || !choice.settled_by.is_empty());
         if !failure.choices.is_empty() {
             failure.hints.push("Log more of each step, so that fewer states stay possible.".to_owned());
         }
@@ -48,9 +56,9 @@ impl Explainer<'_> {
         let (any, logged) = (Demand::default(), &event.event().demand);
         let demand = if from.is_none() && logged.route != Route::Initial { &any } else { logged };
         let from = from.as_ref().map(Standing::states);
-        let mut found: Vec<(State, Vec<DefId>)> = Vec::new();
-        let mut emit = |state, calls: &[DefId]| {
-            found.push((state, calls.to_vec()));
+        let mut found: Vec<State> = Vec::new();
+        let mut emit = |state, _: &[DefId]| {
+            found.push(state);
             if found.len() < COMPARED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         let _ = within(WORK, || match from {
@@ -59,14 +67,14 @@ impl Explainer<'_> {
         });
         let open = self.steps.nearest(from, demand, WORK).map(|attempt| attempt.choices).unwrap_or_default();
         let mut settled_by = Vec::new();
-        if demand.route == Route::Any && from.is_some() && found.iter().any(|(_, calls)| *calls != found[0].1) {
-            settled_by.push("the action".to_owned());
-        } else if !open.is_empty() && demand.route != Route::Any {
+        if demand.route == Route::Any && from.is_some() {
+            settled_by.push("the action and its args".to_owned());
+        } else if !open.is_empty() {
             settled_by
                 .push(format!("{} in args", open.iter().map(|choice| choice.name).collect::<Vec<_>>().join(", ")));
         }
         let variables = self.spec.variables.iter().enumerate();
-        let varying = variables.filter(|&(at, _)| found.iter().any(|(state, _)| state[at] != found[0].0[at]));
+        let varying = variables.filter(|&(at, _)| found.iter().any(|state| state[at] != found[0][at]));
         let varying: Vec<_> = varying.map(|(_, variable)| variable.name.text()).collect();
         if !varying.is_empty() {
             settled_by.push(format!("{} in state", varying.join(", ")));

@@ -32,7 +32,9 @@ impl Explainer<'_> {
             }
         }
         let since = state.map(|state| self.since(&finding.facts, state)).unwrap_or_default();
-        let facts = finding.facts.iter().enumerate().filter(|(_, fact)| !is_witness(finding, fact));
+        // The start of a large value says little, unless the formula is about that very value.
+        let is_large = |fact: &Fact| !fact.direct && fact.value.abridged(2 * VALUE).len() > VALUE;
+        let facts = finding.facts.iter().enumerate().filter(|(_, fact)| !is_witness(finding, fact) && !is_large(fact));
         failure.values = facts.map(|(at, fact)| self.binding(fact, since.get(at).cloned().flatten())).collect();
         failure.witness = finding.witness.iter().map(|fact| self.binding(fact, None)).collect();
         failure.route.clone_from(&finding.route);
