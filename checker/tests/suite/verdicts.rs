@@ -9,9 +9,10 @@ use tlatrace::outcome::Verdict::{self, Accepted, Error, Inconclusive, Rejected, 
 use tlatrace_evaluator::spec::SpecOptions;
 
 const COMMON: &str = r"---- MODULE Small ----
-EXTENDS Integers, Sequences
+EXTENDS Integers, Sequences, Bags, TLC
 VARIABLE x
 Init == x = 0
+NoItems == x = <<>>
 Up == x' = x + 1
 Down == x' = x - 1
 Set(i) == x' = i
@@ -34,7 +35,7 @@ Inner == INSTANCE Counter WITH c <- x
 fn check(config: &str, options: CheckOptions, cases: &[(&str, &str, Verdict, u64)]) {
     let mut faults = String::new();
     for &(next, log, verdict, events) in cases {
-        let module = format!("{COMMON}Next == {next}\nRises == [][x' >= x]_x\n====");
+        let module = format!("{COMMON}Next == {next}\nRises == [][x' >= x]_x\nSteps == [][Next]_x\n====");
         let files = vec![("Small.tla".into(), module), ("Small.cfg".into(), config.into())];
         let spec = SpecOptions { path: Some("Small.tla".into()), files, ..SpecOptions::default() };
         let line = |event: &str| format!("{{{}}}\n", event.replace('\'', "\""));
@@ -164,4 +165,11 @@ fn hidden_steps_keep_the_invariants_and_the_limit() {
         (r"Up \/ Down", "'action': 'Down', 'state': {'x': -2}", Inconclusive, 0),
     ];
     check("INVARIANT Low", options, &cases);
+}
+
+#[test]
+fn a_count_of_zero_in_a_bag_loses_no_step() {
+    let next = r"IF DOMAIN x = {} THEN x' = (7 :> 0) ELSE \E k \in 1..5 : x' = x (-) SetToBag({k})";
+    let log = "'action': 'Next'; 'action': 'Next'";
+    check("INIT NoItems NEXT Next PROPERTY Steps", CheckOptions::default(), &[(next, log, Accepted, 2)]);
 }

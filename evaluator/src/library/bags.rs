@@ -87,7 +87,8 @@ fn difference(a: &Value, b: &Value) -> Result<Value> {
     small.entries()?.try_fold(a.clone(), |rest, (element, _)| {
         limits::poll()?;
         let count = copies("(-)", b, &element)?;
-        take("(-)", &rest, element, &count)
+        // Only the elements of `b` change, whichever bag is the smaller: narrowing relies on that.
+        if is_positive(&count) { take("(-)", &rest, element, &count) } else { Ok(rest) }
     })
 }
 
