@@ -8,6 +8,7 @@ mod invariants;
 mod logs;
 mod orders;
 mod reference;
+mod resumed;
 mod steps;
 
 use std::collections::BTreeMap;
