@@ -111,12 +111,12 @@ fn a_damaged_file_is_an_error() {
 fn a_run_that_fails_saves_nothing() {
     let folder = folder();
     folder.write("bad", &total(9));
-    folder.write("open", &(HEADER.to_owned() + "{\"action\": \"Stuttering\", \"state\": {\"Small\": true}}"));
+    folder.write("open", &(HEADER.to_owned() + "{\"state\": {\"Small\": true}}"));
     let files = || ["saved", "first", "Tally.tla"].map(|name| folder.read(name));
     let before = files();
     for (arguments, status, mention) in [
         ("bad --resume saved --save-state saved", 1, "bad"),
-        ("open --init total\\in-99999..0/\\odd=1 --max-states 10000 --save-state saved", 3, "nothing is saved"),
+        ("open --next total'\\in(Nat)/\\odd'=odd --save-state saved", 3, "nothing is saved"),
         ("first --save-state first", 2, "it is an input"),
         ("first --save-state Tally.tla", 2, "it is an input"),
         ("second --resume saved --report json=saved", 2, "it is an input"),
