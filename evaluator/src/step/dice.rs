@@ -41,7 +41,7 @@ impl Dice {
     /// A member, or None if this try missed. Guards often want a value from the state, so half the tries look there.
     pub(crate) fn member(&mut self, set: &Value, state: &[Value], names: &Names) -> Result<Option<Value>> {
         limits::poll()?;
-        if !set.size().is_some_and(|size| size <= SMALL)
+        if set.size().is_none_or(|size| size > SMALL)
             && self.0.bool()
             && let Some(familiar) = self.part_of(state)
             && matches!(set.has(&familiar), Ok(true))
