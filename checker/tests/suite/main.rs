@@ -8,6 +8,7 @@ mod logs;
 mod mid_run;
 mod program;
 mod properties;
+mod readme;
 mod reports;
 mod saved;
 mod simulate;

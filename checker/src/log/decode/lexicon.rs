@@ -137,7 +137,7 @@ impl Lexicon {
     pub fn ignore(&mut self, key: &str) -> Result<Option<(&'static str, Word)>, Problem> {
         let compute = || {
             self.notes.ignore_key(excerpt(key));
-            Ok(self.spellings.iter().copied().find(|(spelling, _)| is_near(key, spelling)))
+            Ok(self.spellings.iter().chain(self.timing).copied().find(|(spelling, _)| is_near(key, spelling)))
         };
         self.ignored.with(key, compute, |near| *near)
     }

@@ -9,7 +9,7 @@ mod updates;
 
 use std::borrow::Cow;
 
-use serde::de::{DeserializeSeed, IgnoredAny, MapAccess};
+use serde::de::{DeserializeSeed, MapAccess};
 use serde_json::value::RawValue;
 use tlatrace_evaluator::demand::{Argument, Route};
 use tlatrace_evaluator::ir::ConstId;
@@ -135,12 +135,15 @@ impl<'de> Reader<'de> for Record<'_, 'de> {
         while let Some(key) = input.next_key::<Text>()? {
             let Some(word) = self.lexicon.word(&key.0) else {
                 parser.lift(other_keys.get_or_insert_default().add(&key))?;
+                let mut is_collection = true;
                 if !self.has_updates {
-                    input.next_value::<IgnoredAny>()?;
+                    is_collection = input.next_value::<&RawValue>()?.get().starts_with(['{', '[']);
                 } else if updates::read(&key.0, spec, &mut self.event.demand, parser, &mut input)? {
                     continue;
                 }
-                let near = parser.lift(self.lexicon.ignore(&key.0))?;
+                // `lock` and `block` are ordinary keys, unless they hold what a clock would.
+                let near =
+                    parser.lift(self.lexicon.ignore(&key.0))?.filter(|(_, word)| is_collection || *word != Word::Clock);
                 found.suspects.extend(near.map(|(spelling, word)| (key.0, spelling, word)));
                 continue;
             };
@@ -177,7 +180,17 @@ impl Record<'_, '_> {
     #[inline]
     fn finish(self, found: Found) -> Result<Decoded, Problem> {
         let Found { words, action, positional, constants, suspects } = found;
-        if let Some((key, spelling, _)) = suspects.iter().find(|(_, _, word)| !words.has(*word)) {
+        // A key that orders events is missed only where its absence would loosen the order.
+        let is_missed = |word| {
+            !words.has(word)
+                && match word {
+                    Word::Start => words.has(Word::End),
+                    Word::End => words.has(Word::Start),
+                    Word::Process => false,
+                    _ => true,
+                }
+        };
+        if let Some((key, spelling, _)) = suspects.iter().find(|(_, _, word)| is_missed(*word)) {
             let message = format!("`{}` is one edit away from `{spelling}`, which this record lacks", excerpt(key));
             let help = format!("did you mean `{spelling}`? If not, drop the key with --map");
             return Err(Problem::new(message).help(help).at(&**key));

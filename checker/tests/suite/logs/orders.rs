@@ -135,3 +135,17 @@ fn batches_stand_for_exactly_the_defined_order() {
         assert_eq!(as_read(&events), expected, "seed {seed}");
     }
 }
+
+#[test]
+fn a_misspelt_key_does_not_loosen_the_order() {
+    let is_refused = |keys: &str| {
+        let line = format!(r#"{{"action":"Stuttering",{keys}}}"#);
+        super::summary(super::open(&["--concurrent"], std::io::Cursor::new(line))).contains("one edit away")
+    };
+    for keys in [r#""strat":1,"end":2"#, r#""start":1,"ends":2"#, r#""clocks":{"a":1}"#] {
+        assert!(is_refused(keys), "{keys}");
+    }
+    for keys in [r#""lock":"held""#, r#""send":1"#, r#""clock":[1],"lock":[2]"#] {
+        assert!(!is_refused(keys), "{keys}");
+    }
+}
