@@ -156,10 +156,11 @@ impl Search<'_> {
             if let Err(error) = self.work_on(layer) {
                 return Stop::Error(error);
             }
-            if layer == self.frontier && self.window[layer + 1].first_sound.is_some() {
-                if let Some(stop) = self.advance() {
-                    return stop;
-                }
+            if layer == self.frontier
+                && self.window[layer + 1].first_sound.is_some()
+                && let Some(stop) = self.advance()
+            {
+                return stop;
             }
             match self.next_layer(layer) {
                 Some(next) => layer = next,
@@ -180,7 +181,8 @@ impl Search<'_> {
         let in_step = self.open[0].is_empty();
         let (quota, room) = if in_step { (IN_STEP, IN_STEP) } else { (1, NARROW) };
         for done in 0..PATIENCE {
-            if done >= quota && !self.window[layer + 1].tasks[0].is_empty() {
+            let is_wide = self.window[layer].tasks[0].front().is_some_and(|task| task.round > 1);
+            if (done >= quota || is_wide) && !self.window[layer + 1].tasks[0].is_empty() {
                 break;
             }
             // A behaviour that has broken an invariant matters only if no other is found, so it may wait.

@@ -173,3 +173,9 @@ fn a_count_of_zero_in_a_bag_loses_no_step() {
     let log = "'action': 'Next'; 'action': 'Next'";
     check("INIT NoItems NEXT Next PROPERTY Steps", CheckOptions::default(), &[(next, log, Accepted, 2)]);
 }
+
+#[test]
+fn a_wide_choice_is_not_listed_while_one_of_its_states_will_do() {
+    let options = CheckOptions { max_states: 1000, ..CheckOptions::default() };
+    check("", options, &[(r"Up \/ \E k \in 1..100000 : Set(k)", "'action':'Set';'action':'Up'", Accepted, 2)]);
+}
