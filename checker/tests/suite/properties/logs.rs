@@ -145,7 +145,7 @@ fn old_choices_are_not_forgotten() {
     check(6, &["accepted", "rejected", "violated"], |rng, census| {
         // The longest logs hold enough states for the oldest choices to be closed.
         let turn = census.0.values().sum::<u64>() as usize;
-        let ticks = if turn % 6 == 0 { rng.usize(100_000..130_000) } else { rng.usize(10..3000) };
+        let ticks = if turn.is_multiple_of(6) { rng.usize(100_000..130_000) } else { rng.usize(10..3000) };
         let (left, verdict) = [(rng.u8(17..20), Verdict::Accepted), (0, Verdict::Rejected), (20, Verdict::Violated)]
             [(turn + turn / 6) % 3];
         let mut log = vec![json!({ "action": "Tick" }); ticks];
