@@ -34,6 +34,8 @@ impl Eval {
         let expression = spec.expression.expect("the options give an expression");
         let model = Model::new(spec, Vec::new(), Arc::new(Printing::default()));
         let value = model.and_then(|model| model.constant_value(expression)?.settled());
+        let value =
+            value.and_then(|value| value.expect_comparable().map(|()| value).map_err(|e| e.at(expression.span)));
         let value = value.map_err(|error| explain::problem(spec, &error))?;
         terminal::print(harmless(&format!("{value}\n"))).map(|()| 0)
     }

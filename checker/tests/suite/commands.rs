@@ -58,6 +58,7 @@ fn eval() {
         ("eval -1+Len(<<7,8,9>>)", 0, "2\n"),
         ("eval Limit*Step --spec Counter.tla --const Step=5", 0, "15\n"),
         ("eval 1+Head(<<>>)", 2, "Head"),
+        ("eval <<{<<1>>,<<TRUE>>}>>", 2, "cannot compare a boolean"),
     ]);
 }
 

@@ -98,8 +98,7 @@ fn build(options: &SpecOptions, sources: &mut Sources, in_config: &mut bool) -> 
     if settings.expression.is_none() {
         overrides.refuse_unset_operators(&resolver)?;
     }
-    overrides.apply(&mut resolver);
-    resolver.drain()?;
+    overrides.apply(&mut resolver)?;
     if entries.nulls.is_empty() {
         entries.nulls.extend(overrides.default_null());
     }

@@ -191,7 +191,14 @@ impl Overrides {
     }
 
     /// Puts the replacements in place. Every definition that the spec needs must have been resolved.
-    pub fn apply(&self, resolver: &mut Resolver) {
+    pub fn apply(&self, resolver: &mut Resolver) -> Result<()> {
+        let by_definition = |one: &Override| match (one.target, &one.replacement) {
+            (Symbol::Definition(target), &Replacement::Operator(Symbol::Definition(by), _)) if !one.everywhere => {
+                Some((target, by))
+            }
+            _ => None,
+        };
+        resolver.keep_originals(&self.all.iter().filter_map(by_definition).collect::<Vec<_>>())?;
         for Override { target, everywhere, replacement } in &self.all {
             match *target {
                 Symbol::Constant(id) => {
@@ -207,6 +214,7 @@ impl Overrides {
                 _ => {}
             }
         }
+        resolver.drain()
     }
 }
 

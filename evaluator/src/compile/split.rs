@@ -5,7 +5,7 @@ use tlatrace_parser::{Diagnostic, Span};
 use super::draft::Draft;
 use super::levels::Levels;
 use super::{Result, grow};
-use crate::ir::{Binder, DefId, Expr, Kind, Level, Locals};
+use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, Locals};
 use crate::spec::Part;
 
 /// How many subformulas one formula may have once its definitions are written out.
@@ -22,7 +22,7 @@ enum Wrapper {
 /// Whose formula is split.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Formula {
-    /// Its `Part::Step` is the `A` of `[][A]_v`, and its `[]P` stays whole.
+    /// Its `Part::Step` is the `A` of `[][A]_v`, and it may have no `[]P`, which no search would enforce.
     Specification,
     /// `\A` over a constant set is distributed over its conjuncts.
     Property,
@@ -62,18 +62,22 @@ impl Splitter<'_, '_> {
         self.levels.of(wrapped).level
     }
 
+    /// What a parameter or a `LET` name stands for, and how many of the wrappers are around that.
+    fn value_of(&self, local: LocalId, wrappers: &[Wrapper]) -> Option<(Expr, usize)> {
+        wrappers.iter().enumerate().rev().find_map(|(index, wrapper)| match *wrapper {
+            Wrapper::Let(locals, values) => locals.position(local).map(|slot| (values[slot], index + 1)),
+            Wrapper::Call(id, arguments) => {
+                self.draft.definition(id).parameters.position(local).map(|slot| (arguments[slot], index))
+            }
+            Wrapper::Forall(..) => None,
+        })
+    }
+
     /// What `expr` stands for, if it is a parameter or a `LET` value, and the wrappers around that.
     fn look_through(&self, mut expr: Expr, wrappers: &[Wrapper]) -> (Expr, Vec<Wrapper>) {
         let mut wrappers = wrappers.to_vec();
         while let Kind::Local(local) = expr.kind {
-            let found = wrappers.iter().enumerate().rev().find_map(|(index, wrapper)| match *wrapper {
-                Wrapper::Let(locals, values) => locals.position(local).map(|slot| (values[slot], index + 1)),
-                Wrapper::Call(id, arguments) => {
-                    self.draft.definition(id).parameters.position(local).map(|slot| (arguments[slot], index))
-                }
-                Wrapper::Forall(..) => None,
-            });
-            let Some((value, kept)) = found else { break };
+            let Some((value, kept)) = self.value_of(local, &wrappers) else { break };
             // A quantifier on the way still matters, since its set may be empty, and it needs what is around it.
             if wrappers[kept..].iter().any(|wrapper| matches!(wrapper, Wrapper::Forall(..))) {
                 return (value, wrappers);
@@ -116,6 +120,13 @@ impl Splitter<'_, '_> {
             Kind::Always(operand) => return self.always(expr, operand, &wrappers),
             Kind::Let(locals, values, body) => (Wrapper::Let(*locals, values), *body),
             Kind::Call(id, arguments) if !entered(*id) => (Wrapper::Call(*id, arguments), self.draft.body(*id)),
+            Kind::CallLocal(local, arguments)
+                if let Some((operator, _)) = self.value_of(*local, &wrappers)
+                    && let Kind::Operator(id) = self.look_through(operator, &wrappers).0.kind
+                    && !entered(id) =>
+            {
+                (Wrapper::Call(id, arguments), self.draft.body(id))
+            }
             Kind::Forall(binder, body)
                 if self.formula == Formula::Property
                     && binder.set.is_some_and(|set| self.level(set, &wrappers) == Level::Constant) =>
@@ -138,6 +149,10 @@ impl Splitter<'_, '_> {
             (Formula::Specification, Kind::StepOrStutter(action, _), _) => {
                 let (action, wrappers) = self.look_through(action, &wrappers);
                 self.add(Part::Step, action, &wrappers)
+            }
+            (Formula::Specification, _, Level::Constant | Level::State) => {
+                Err(Diagnostic::at(whole.span, "a SPECIFICATION cannot have a conjunct of the form []P")
+                    .with_help("to check P, make it an INVARIANT; to enforce it, add P to Init and P' to Next"))
             }
             (Formula::Property, _, Level::Constant | Level::State) => self.add(Part::Always, operand, &wrappers),
             (Formula::Property, _, Level::Action) => self.add(Part::Step, operand, &wrappers),

@@ -163,7 +163,9 @@ impl Eval<'_> {
                 Some((index, values)) if let Some(inner) = values.get(index) => {
                     Ok(old.with_value_at(index, self.updated(inner, path, update, env)?))
                 }
-                _ => Ok(old.clone()),
+                // TLC only warns of a record's field that is not a string.
+                _ if matches!(old, Value::Map(map) if map.is_record()) => Ok(old.clone()),
+                _ => old.domain()?.contains(key).map(|_| old.clone()),
             },
             _ if old.domain()?.contains(key)? => old.except(key, self.updated(&old.apply(key)?, path, update, env)?),
             _ => Ok(old.clone()),

@@ -1,6 +1,6 @@
 //! Formulas.
 
-use super::{Env, Eval, Source, Spare, Variables};
+use super::{Env, Eval, Source, Spare};
 use crate::error::{Error, Result};
 use crate::ir::{Expr, Kind};
 use crate::library::{Builtin, Role, Run};
@@ -78,9 +78,7 @@ impl Eval<'_> {
             Kind::StepOrStutter(action, unchanged) => self.truth(action, env)? || self.truth(unchanged, env)?,
             Kind::RealStep(action, unchanged) => self.truth(action, env)? && !self.truth(unchanged, env)?,
             Kind::Enabled(action, instance) => step::is_enabled(self, action, *instance, env)?,
-            Kind::Compose(first, second) => step::any_successor(self, first, env, &|middle| {
-                self.over(Variables::Known(middle), self.next).truth(second, env)
-            })?,
+            Kind::Compose(first, second) => step::is_composed(self, first, second, env)?,
             _ => self.compute_view(expr, env, &Spare::default())?.as_bool()?,
         })
     }

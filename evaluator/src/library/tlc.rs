@@ -114,11 +114,17 @@ fn sort_seq(call: &dyn Call) -> Result<Value> {
     Ok(Value::tuple(sort(elements, &|a, b| call.test(1, &[a.clone(), b.clone()]))?))
 }
 
-/// Whether the expression fails. The expected text is TLC's wording, not ours, so it is not compared.
+/// Whether the expression fails with that message. Another message may be TLC's wording of ours, so it decides nothing.
 fn assert_error(call: &dyn Call) -> Result<Value> {
-    call.text("AssertError", 0)?;
+    let expected = call.text("AssertError", 0)?;
     match call.value(1) {
         Err(error) if matches!(error.kind(), ErrorKind::Limit(_)) => Err(error),
+        Err(error) if error.message() != &*expected => {
+            let message = error.message();
+            Err(Error::new(format!(
+                "`AssertError` cannot tell whether TLC would word this failure as expected: {message}"
+            )))
+        }
         outcome => Ok(outcome.is_err().into()),
     }
 }

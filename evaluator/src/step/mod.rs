@@ -220,15 +220,11 @@ pub(crate) fn is_enabled(eval: &Eval, action: Expr, instance: Instance, env: &En
     any_assignment(eval, action, instance, env, &|_| Ok(true))
 }
 
-/// Whether `test` holds of some state that `action` leads to.
-pub(crate) fn any_successor(
-    eval: &Eval,
-    action: Expr,
-    env: &Env,
-    test: &dyn Fn(&[Value]) -> Result<bool>,
-) -> Result<bool> {
-    any_assignment(eval, action, Instance::default(), env, &|draft| {
-        test(&draft.finish().map_err(|open| unassigned(eval.model, open, &[], action))?)
+/// `first \cdot second`, on a step that is known. A variable that `first` leaves open matters only if `second` reads it.
+pub(crate) fn is_composed(eval: &Eval, first: Expr, second: Expr, env: &Env) -> Result<bool> {
+    any_assignment(eval, first, Instance::default(), env, &|middle| match middle.finish() {
+        Ok(state) => eval.over(Variables::Known(&state), eval.next).truth(second, env),
+        Err(_) => eval.over(Variables::Open(middle), eval.next).truth(second, env),
     })
 }
 

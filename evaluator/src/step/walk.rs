@@ -519,7 +519,13 @@ impl Walk<'_> {
             ..*self
         };
         let second_half = || {
-            let state = attempt!(self, middle.finish().map_err(|open| unassigned(self.eval.model, open, &[], first)));
+            // As in TLC, a variable whose next value is already set may be left out, and keeps its old one in the middle.
+            let value = |variable: VarId| {
+                let old = || before.get(variable.0 as usize).filter(|_| !self.draft.is_open(variable)).cloned();
+                middle.get(variable).or_else(old).ok_or_else(|| unassigned(self.eval.model, variable, &[], first))
+            };
+            let variables = (0..self.eval.model.spec.variables.len() as u32).map(VarId);
+            let state: Vec<_> = attempt!(self, variables.map(value).collect::<Result<_>>());
             let eval = first_half.eval.over(Variables::Known(&state), self.eval.next);
             Walk { eval, from_before: false, ..*self }.walk(second, env, then)
         };
@@ -538,6 +544,9 @@ pub(super) fn assigned_variable(eval: &Eval, expr: Expr, env: &Env, level: Level
             None => assigned_variable(eval, inner, env, level),
         },
         (Kind::Prime(inner), Level::Action) => assigned_variable(eval, inner, env, Level::State),
+        (Kind::Let(..), Level::Action) if expr.level == level => {
+            eval.unfold(expr, env, |body, env| assigned_variable(eval, body, env, level)).ok()?
+        }
         (Kind::Call(_, args), _) if args.is_empty() && expr.level == level => {
             eval.unfold(expr, env, |body, env| assigned_variable(eval, body, env, level)).ok()?
         }

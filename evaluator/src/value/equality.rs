@@ -5,7 +5,7 @@ use super::extent::Extent;
 use super::node::Rope;
 use super::{Kind, SHOWN, Shape, Value};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::with_stack;
+use crate::limits::{poll, with_stack};
 
 impl Value {
     /// TLA+ `=`. It is an error if the first difference is between kinds, as in `1 = "a"`. A model value compares
@@ -39,6 +39,31 @@ impl Value {
             (Value::Lazy(_), _) | (_, Value::Lazy(_)) => with_stack(|| equal_lazy(self, other)),
             _ => Ok(self == other),
         }
+    }
+
+    /// Fails if a listed set has members of two kinds, model values aside: TLA+ does not say whether those differ.
+    #[inline]
+    pub fn expect_one_kind(&self) -> Result<()> {
+        let Value::Set(set) = self else { return Ok(()) };
+        let Some(last) = set.get(set.len().wrapping_sub(1)) else { return Ok(()) };
+        if set.0.least().kind() == last.kind() {
+            return Ok(());
+        }
+        let first = set.get(set.run_where(|member| member.kind().cmp(&Kind::Model)).end).unwrap_or(last);
+        if first.kind() == last.kind() { Ok(()) } else { Err(incomparable(first, last)) }
+    }
+
+    /// Fails unless `=` can tell apart the members of each set and domain in this value.
+    pub fn expect_comparable(&self) -> Result<()> {
+        let set = match self {
+            Value::Set(set) => Some(set),
+            Value::Map(map) => Some(map.domain()),
+            _ => None,
+        };
+        let members = || set.into_iter().flatten();
+        members().zip(members().skip(1)).try_for_each(|(left, right)| left.equals(right).map(drop))?;
+        let mut parts = members().chain(self.values().into_iter().flatten());
+        parts.try_for_each(|part| poll().and_then(|()| with_stack(|| part.expect_comparable())))
     }
 
     #[inline]

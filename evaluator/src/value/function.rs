@@ -33,7 +33,7 @@ impl Map {
         position.map_or_else(|| self.clone().into(), |index| removed(self.domain(), &self.0, index))
     }
 
-    pub(super) fn is_record(&self) -> bool {
+    pub(crate) fn is_record(&self) -> bool {
         let keys = self.domain();
         [keys.get(0), keys.get(keys.len() - 1)].into_iter().flatten().all(|key| key.kind() == Kind::String)
     }

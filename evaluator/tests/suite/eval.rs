@@ -29,6 +29,11 @@ Endless(n) == Endless(n) + 1
 VARIABLE y
 Change == <<y, y'>>
 ====
+---- MODULE Two ----
+VARIABLES left, right
+CanPart == ENABLED (left' = 0 /\ right' = 1)
+====
+Shared == INSTANCE Two WITH left <- x, right <- x
 Scaled(by) == INSTANCE Inner WITH y <- by * x
 ";
 
@@ -79,6 +84,9 @@ fn a_prime_reaches_through_parameters_and_names() {
         ("Apply(LAMBDA n : n + x, x)", "<<2, 4>>"),
         ("LET G(F(_)) == Passed(F(0)) IN G(LAMBDA n : x)", "<<1, 2, 1>>"),
         (r"{Passed(n) : n \in {x}}", "{<<1, 1, 1>>}"),
+        (r"TRUE \cdot (x' = 2)", "TRUE"),
+        (r"TRUE \cdot (x' = x)", "fails: before it is given a value"),
+        ("Shared!CanPart", "TRUE"),
         ("Scaled(10)!Change", "<<10, 20>>"),
         ("LET a == x IN a = 1 /\\ ENABLED (x' = 7 /\\ a' = 7) /\\ a' = 2", "TRUE"),
     ];
@@ -112,6 +120,9 @@ fn a_name_follows_the_variable_that_is_being_assigned() {
         (r"LET a == Primed(x) + 1 IN (x' = 1 \/ x' = 5) /\ a > 2", "<<5>>"),
         (r"LET S == Ahead(x) IN x' \in 1..4 /\ 3 \in S", "<<1, 2>>"),
         (r"LET a == x IN a = 1 /\ ((x' = a + 1) \cdot (x' = a * 10))", "<<20>>"),
+        (r"x' = 5 /\ (TRUE \cdot (x' = x + 4))", "<<5>>"),
+        (r"TRUE \cdot (x' = x + 4)", "fails: gives no value to the variable x"),
+        ("(LET a == x' IN a) = 3", "<<3>>"),
         (r"x' > 0 /\ x' = 1", "fails: x' is read before it is given a value"),
         ("x = 1", "fails: gives no value to the variable x"),
     ];

@@ -119,7 +119,7 @@ impl<'a> Resolver<'a> {
         let kind = match symbol {
             Symbol::Local(local, _) => Kind::Local(local),
             Symbol::Definition(id) => {
-                self.require(id);
+                let id = self.mention(id);
                 Kind::Operator(id)
             }
             _ => {
@@ -138,7 +138,7 @@ impl<'a> Resolver<'a> {
             Symbol::Enabled(instance) => Kind::Enabled(arguments[0], instance),
             Symbol::Native(native) => Kind::Builtin(native, arguments.into()),
             Symbol::Definition(id) => {
-                self.require(id);
+                let id = self.mention(id);
                 Kind::Call(id, arguments.into())
             }
             Symbol::Variable(id) => Kind::Variable(id),

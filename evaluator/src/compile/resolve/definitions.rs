@@ -201,7 +201,7 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn resolve_definition(&mut self, id: DefId) -> Result<()> {
+    pub(super) fn resolve_definition(&mut self, id: DefId) -> Result<()> {
         let DraftDefinition { parameters, body, source: (span, _), .. } = *self.draft.definition(id);
         if let (None, Some(text)) = (body, self.signatures[id.0 as usize].text) {
             let env = self.bind_frame(parameters, with_arities(text.params), text.env)?;

@@ -168,8 +168,17 @@ impl<'a> Resolver<'a> {
             }
         };
         let parameter = Parameter { instance: context as u32, index: self.contexts[context].substituted.len() as u32 };
+        // The instance's ENABLED can tell two of its variables apart, even if one variable replaces both.
+        let is_taken = |id| {
+            let mut earlier = self.contexts[context].substituted.iter();
+            earlier.any(|(_, earlier, _)| matches!(earlier.kind, Kind::Variable(other) if other == id))
+        };
+        let is_plain = match expr.kind {
+            Kind::Variable(id) => !is_taken(id),
+            Kind::Local(_) => true,
+            _ => false,
+        } || level == Level::Constant;
         self.contexts[context].substituted.push((&name.text, expr, level));
-        let is_plain = level == Level::Constant || matches!(expr.kind, Kind::Variable(_) | Kind::Local(_));
         let expr = if is_plain { expr } else { self.draft.node(Kind::Substitute(parameter, expr), expr.span) };
         Ok(match &expr.kind {
             &Kind::Variable(id) => Symbol::Variable(id),

@@ -9,6 +9,7 @@ mod definitions;
 mod expression;
 mod instances;
 mod modules;
+mod originals;
 mod scope;
 mod select;
 mod unknown;
@@ -58,6 +59,8 @@ pub struct Resolver<'a> {
     parameter_free: FxHashMap<&'a str, bool>,
     /// How many subexpression names are being resolved, one within another.
     selecting: usize,
+    /// While a replacement is resolved again: each definition that it replaces, and the original that it means by it.
+    originals: FxHashMap<DefId, DefId>,
     /// The operators that a `CONSTANT` declares outside any instance.
     pub operator_constants: Vec<DefId>,
 }
@@ -84,6 +87,7 @@ impl<'a> Resolver<'a> {
             unchecked: Vec::new(),
             parameter_free: FxHashMap::default(),
             selecting: 0,
+            originals: FxHashMap::default(),
             operator_constants: Vec::new(),
         }
     }

@@ -38,6 +38,12 @@ fn overrides() {
                 "VARIABLE x; INSTANCE A; My(a) == a; T == user ## A: EXTENDS B; VARIABLE x; user == op(x) ## B: op(a) == a ## cfg: CONSTANT op <- My",
                 "user{op{My(a)}(x)}",
             ),
+            // A replacement, and what it calls, still mean the original.
+            ("VARIABLE x; op == x; my == ~op; T == op ## cfg: CONSTANT op <- my", "op{my{Not(op{x})}}"),
+            (
+                "VARIABLE x; op == x; via == op; my == ~via; T == op ## cfg: CONSTANT op <- my",
+                "op{my{Not(via{op{x}})}}",
+            ),
             // As in TLC, `I!op` is still the original, while the instance's own calls are overridden.
             (
                 "EXTENDS A; I == INSTANCE A; My == x'; T == <<op, I!op, I!user>> ## A: VARIABLE x; op == x; user == op ## cfg: CONSTANT op <- My",
@@ -62,7 +68,12 @@ fn behaviours() {
         &[
             ("VARIABLE x; Init == x = 0; Next == x' = 1", "Init / Next / "),
             ("VARIABLE x", " /  / "),
-            (&with(r"Safe == Init /\ [][Next]_x; S == Safe /\ []x /\ Init"), "And(Init, Init) / Next / Always(x)"),
+            (&with(r"Safe == Init /\ [][Next]_x; S == Safe /\ <>x /\ Init"), "And(Init, Init) / Next / Eventually(x)"),
+            (
+                &with(r"S == Init /\ [][Next]_x /\ []x"),
+                "cfg: []x | a SPECIFICATION cannot have a conjunct of the form []P",
+            ),
+            (&with(r"Same(F) == F; Via(G(_)) == G(Init /\ [][Next]_x); S == Via(Same)"), "Init / Next / "),
             (&with(r"Of(I, N) == I /\ [][N]_x; S == Of(Init, Next)"), "Init / Next / "),
             (&with(r"From(a) == x = a /\ [][Next]_x; S == From(2)"), "Let[a](2, Equal(x, a)) / Next / "),
             (&with(r"S == LET a == 1 IN Init /\ [][x' = a]_x"), "Init / Let[a](1, Equal(Prime(x), a)) / "),

@@ -38,6 +38,9 @@ ASSUME BagCardinality({1}) \* fails: a function
 ASSUME BagAdd(BagAdd(EmptyBag, 7), 7) = (7 :> 2) /\ BagRemove(<<1, 2>>, 1) = (2 :> 2) /\ BagRemoveAll(<<1, 2>>, 2) = <<1>>
 ASSUME FoldBag(Append, <<>>, <<2, 1>>) = <<1, 1, 2>> /\ SumBag(<<2, 3>>) = 8 /\ ProductBag(<<2, 3>>) = 8
 ASSUME MapThenFoldBag(+, 1, LAMBDA e : 10 * e, Min, <<2, 1>>) = 43
+ASSUME Cardinality({1, "a"}) \* fails: cannot compare an integer, 1, with a string
+ASSUME [<<1>> EXCEPT !.a = 2] \* fails: cannot compare a string
+ASSUME [<<1>> EXCEPT ![2] = 2] = <<1>> /\ [[a |-> 1] EXCEPT ![2] = 2] = [a |-> 1]
 
 \* Beyond TLC.
 ASSUME 1..50 \in kSubset(50, 1..100) /\ 1..49 \notin kSubset(50, 1..100) /\ Max(1..2 ^ 60) = 2 ^ 60

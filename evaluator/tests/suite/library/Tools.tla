@@ -26,7 +26,8 @@ ASSUME RandomSetOfSubsets(4, 2, 1..5) \subseteq SUBSET (1..5) /\ RandomSetOfSubs
 ASSUME RandomSetOfSubsets(9, 1, 1..3) \* fails: number of subsets
 
 \* Beyond TLC.
-ASSUME AssertError("any wording", Head(<<>>)) /\ TLCGet("all")[1] = <<"one">> /\ ToTrace(CounterExample) = <<>>
+ASSUME AssertError("any wording", Head(<<>>)) \* fails: cannot tell
+ASSUME AssertError("assertion failed: 7", Assert(FALSE, 7)) /\ TLCGet("all")[1] = <<"one">> /\ ToTrace(CounterExample) = <<>>
 ASSUME ToTrace([state |-> {<<2, "b">>, <<1, "a">>}, action |-> {}]) = <<"a", "b">>
 ASSUME _TETrace \* fails: `_TETrace` is not supported
 ====
