@@ -101,7 +101,8 @@ impl Checker {
     /// Compiles a spec. If all its constants are set, its assumptions are checked too.
     #[doc(hidden)]
     pub fn new(spec: &SpecOptions, options: CheckOptions) -> Result<Checker, Problem> {
-        let spec = compile(spec).map_err(|error| Problem::of(&error.diagnostic, &error.sources))?;
+        let spec = SpecOptions { whole_specification: true, ..spec.clone() };
+        let spec = compile(&spec).map_err(|error| Problem::of(&error.diagnostic, &error.sources))?;
         for (formula, name, flag) in [(spec.init, "Init", "--init"), (spec.next, "Next", "--next")] {
             if formula.is_none() {
                 let help = format!("name the formula with {flag}, or give a cfg with --config");

@@ -26,6 +26,8 @@ pub struct SpecOptions {
     pub next: Option<String>,
     /// Invariants beyond the cfg's.
     pub invariants: Vec<String>,
+    /// What `SPECIFICATION` says besides `Init`, `Next` and liveness, such as `[]P`, counts as a property.
+    pub whole_specification: bool,
     /// Folders to search for modules, after the root's own.
     pub libs: Vec<PathBuf>,
     /// What a log's `null` may mean.
@@ -107,6 +109,8 @@ pub struct Property {
     pub name: String,
     /// When `expr` must hold.
     pub part: Part,
+    /// It only says what happens eventually. Another `Part::Temporal` may be refuted by a finite run.
+    pub is_liveness: bool,
     /// What must hold.
     pub expr: Expr,
 }

@@ -146,7 +146,8 @@ fn line_of(event: &EventRef) -> Place {
 fn summary(spec: &Spec, observed: &[bool], notes: Notes) -> Summary {
     let unobserved = spec.variables.iter().zip(observed).filter(|(_, observed)| !**observed);
     let temporal = spec.properties.iter().filter(|property| property.part == Part::Temporal);
-    let mut not_checked: Vec<_> = temporal.map(|property| format!("{} (liveness)", property.name)).collect();
+    let why = |is_liveness| if is_liveness { "liveness" } else { "a part that is not of the form P, []P or [][A]_v" };
+    let mut not_checked: Vec<_> = temporal.map(|part| format!("{} ({})", part.name, why(part.is_liveness))).collect();
     not_checked.dedup();
     not_checked.extend(notes.not_checked);
     Summary {

@@ -6,8 +6,8 @@ use tlatrace_evaluator::ir::{DefId, Expr, Kind};
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::Attempt;
 
-use super::Explainer;
 use super::wording::{mark, mismatches};
+use super::{Explainer, within};
 use crate::log::Field;
 use crate::outcome::Failure;
 use crate::search::{DeadEnd, Standing};
@@ -100,9 +100,19 @@ impl Explainer<'_> {
         mark(&mut failure, &[Field::Action], &format!("{next_name} never takes this action"));
         failure = failure.blaming(self.excerpt(self.spec.definition(action).span, "it is defined here"));
         failure = failure.blaming(self.excerpt(next_span, format!("but nothing in {next_name} leads to it")));
-        failure
-            .hints
-            .push(format!("If the program may take this step, add {name} to {next_name}, or extend it with --next."));
+        let matches = |end: &DeadEnd| {
+            let from = end.standing.as_ref()?.states();
+            within(WORK / DEAD_ENDS as u64, || self.steps.matches_directly(action, from, demand))
+        };
+        let tries: Vec<_> = dead_ends.iter().take(DEAD_ENDS).map(matches).collect();
+        let advice = format!("If the program may take this step, add {name} to {next_name}, or extend it with --next.");
+        failure.hints.push(if tries.contains(&Some(true)) {
+            format!("{name} would match the event. {advice}")
+        } else if tries.len() == dead_ends.len() && tries.iter().all(|tried| *tried == Some(false)) {
+            format!("Adding {name} to {next_name} would not be enough: it does not match the event either.")
+        } else {
+            advice
+        });
         if let Some(standing) = dead_ends.first().and_then(|end| end.standing.as_ref()) {
             failure.hints.extend(self.other_action(standing, demand));
             failure.graph = Some(self.graph(&standing.state, &failure, true));

@@ -86,7 +86,7 @@ impl Explainer<'_> {
         };
         let Some(field) = field else { return };
         let label = match (flaw, parts.first()) {
-            (Flaw::Outside(..), _) => "the spec cannot choose this".to_owned(),
+            (Flaw::Outside(..), None) => "the spec cannot choose this".to_owned(),
             (_, Some(Mismatch { name, logged: Some(logged), member: true, .. })) => {
                 format!("the log has {} in {name}", cut(logged, LABELLED))
             }
@@ -132,6 +132,9 @@ pub(super) fn label(finding: &Finding) -> String {
         (Flaw::True, _) => "this is TRUE, and must not be".to_owned(),
         (Flaw::NoMember(name), _) => format!("no {name} makes this TRUE"),
         (Flaw::Empty(name), _) => format!("this is empty, so there is no {name} to choose"),
+        (Flaw::Outside(..), Some(computed)) if !is_member => {
+            format!("no member of this set matches the log: the nearest has {computed} for {name}")
+        }
         (Flaw::Outside(..), _) => "no member of this set matches the log".to_owned(),
         (Flaw::Unbound(_, name), _) => return format!("nothing on the way through this call is named {name}"),
         (Flaw::Kept(..), Some(computed)) if !is_member => return format!("the spec leaves {name} at {computed}"),

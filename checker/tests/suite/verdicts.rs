@@ -23,6 +23,8 @@ Jump == \E k \in 4..6 : x' = k
 Ready == \E k \in 7..9 : k > x
 Raised == \E k \in 1..9 : x' = k
 Low == x < 2
+Fair == Init /\ [][Up]_x /\ WF_x(Up)
+Capped == Fair /\ []Low
 Partial == <<TRUE>>[x + 1]
 ---- MODULE Counter ----
 VARIABLE c
@@ -165,6 +167,26 @@ fn hidden_steps_keep_the_invariants_and_the_limit() {
         (r"Up \/ Down", "'action': 'Down', 'state': {'x': -2}", Inconclusive, 0),
     ];
     check("INVARIANT Low", options, &cases);
+}
+
+#[test]
+fn a_specification_holds_whole() {
+    let twice = "'action': 'Up'; 'action': 'Up'";
+    check("SPECIFICATION Fair", CheckOptions::default(), &[("Up", twice, Accepted, 2)]);
+    check("SPECIFICATION Capped", CheckOptions::default(), &[("Up", twice, Violated, 1)]);
+}
+
+#[test]
+fn arguments_pin_a_tuple_from_an_infinite_set() {
+    let cases = [
+        (r"\E <<a, b>> \in Nat \X Nat : Both(b, a)", true),
+        (r"\E <<a, b>> \in Nat \X (Nat \ {1}) : Both(b, a)", false),
+        (r"\E <<a, b>> \in Nat \X {5, 6} : Both(a, b - 4)", true),
+    ];
+    check_step("'action': 'Both', 'args': [1, 2]", &cases);
+    let next = r"\E <<i, j>> \in Nat \X Nat : x' = i - j";
+    check_step("'action': 'Next', 'args': {'i': 5, 'j': 2}, 'state': {'x': 3}", &[(next, true)]);
+    check_step("'action': 'Next', 'args': {'i': 2, 'j': 5}, 'state': {'x': 3}", &[(next, false)]);
 }
 
 #[test]

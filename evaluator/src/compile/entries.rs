@@ -8,7 +8,7 @@ use super::draft::{Draft, LevelCheck};
 use super::inputs::Settings;
 use super::levels::{Levels, too_high};
 use super::resolve::{Env, Fallback, Resolver, Symbol};
-use super::split::{self, split};
+use super::split::{self, is_liveness, split};
 use crate::ir::{Expr, Kind, Level};
 use crate::spec::{Formula, Part, Property};
 
@@ -29,7 +29,7 @@ pub struct Entries {
     pub alias: Option<Expr>,
     pub nulls: Vec<Expr>,
     pub expression: Option<Expr>,
-    specification: Option<Expr>,
+    specification: Option<Formula>,
     whole_properties: Vec<Formula>,
     /// `Init` and `Next`, if the spec has them.
     defaults: [Option<Expr>; 2],
@@ -86,6 +86,15 @@ impl<'a> Reader<'_, 'a> {
     }
 }
 
+/// The conjuncts of a property.
+fn conjuncts<'d>(name: &str, expr: Expr, draft: &'d Draft, levels: &mut Levels<'d>) -> Result<Vec<Property>> {
+    let property = |(part, expr)| {
+        let is_liveness = part == Part::Temporal && is_liveness(expr, draft, &mut 200);
+        Property { name: name.to_owned(), part, is_liveness, expr }
+    };
+    Ok(split(expr, split::Formula::Property, draft, levels)?.into_iter().map(property).collect())
+}
+
 impl Entries {
     /// Resolves every name, and adds to `checks` the level that each formula may have.
     pub fn resolve<'a>(
@@ -106,7 +115,7 @@ impl Entries {
         }
         let mut reader = Reader { resolver, root, checks };
         let mut entries = Self {
-            specification: reader.one(&config.specification, "SPECIFICATION", Level::Temporal)?,
+            specification: reader.all(config.specification.as_slice(), "SPECIFICATION", Level::Temporal)?.pop(),
             init: reader.either(&settings.init, &config.init, "INIT", Level::State)?,
             next: reader.either(&settings.next, &config.next, "NEXT", Level::Action)?,
             defaults: ["Init", "Next"].map(|name| reader.default(name)),
@@ -134,12 +143,18 @@ impl Entries {
             let expr = reader.flag(syntax, "--invariant", Level::State)?;
             entries.invariants.push(Formula { name: sources.snippet(syntax.span).to_string(), expr });
         }
-        entries.default_behaviour = entries.specification.or(entries.init).or(entries.next).is_none();
+        entries.default_behaviour = entries.specification.is_none() && entries.init.or(entries.next).is_none();
         Ok(entries)
     }
 
     /// Checks the levels, and takes `SPECIFICATION` and each `PROPERTY` apart.
-    pub fn settle<'d>(&mut self, checks: &[LevelCheck], draft: &'d Draft, levels: &mut Levels<'d>) -> Result<()> {
+    pub fn settle<'d>(
+        &mut self,
+        checks: &[LevelCheck],
+        whole_specification: bool,
+        draft: &'d Draft,
+        levels: &mut Levels<'d>,
+    ) -> Result<()> {
         for LevelCheck { expr, limit, what } in checks {
             let level = levels.of(expr).level;
             if level > *limit {
@@ -147,11 +162,17 @@ impl Entries {
             }
         }
         for Formula { name, expr } in &self.whole_properties {
-            let parts = split(expr, split::Formula::Property, draft, levels)?;
-            self.properties.extend(parts.into_iter().map(|(part, expr)| Property { name: name.clone(), part, expr }));
+            self.properties.extend(conjuncts(name, expr, draft, levels)?);
         }
-        let [init, next] = match self.specification {
-            Some(specification) => self.split_specification(specification, draft, levels)?,
+        let [init, next] = match self.specification.take() {
+            Some(Formula { name, expr }) => {
+                let behaviour = self.split_specification(expr, draft, levels)?;
+                for conjunct in self.fairness.iter().filter(|_| whole_specification) {
+                    let parts = conjuncts(&name, conjunct, draft, levels)?;
+                    self.properties.extend(parts.into_iter().filter(|part| !part.is_liveness));
+                }
+                behaviour
+            }
             None => [(0, Level::State), (1, Level::Action)]
                 .map(|(index, limit)| self.defaults[index].filter(|expr| levels.of(expr).level <= limit)),
         };

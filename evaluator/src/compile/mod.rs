@@ -108,7 +108,7 @@ fn build(options: &SpecOptions, sources: &mut Sources, in_config: &mut bool) -> 
         value.map(|expr| LevelCheck { expr, limit: Level::Constant, what: format!("the value of `{}`", name.text()) })
     }));
     let mut levels = Levels::of_model(&draft);
-    entries.settle(&checks, &draft, &mut levels)?;
+    entries.settle(&checks, options.whole_specification, &draft, &mut levels)?;
     let model = Model { files: &files, settings: &settings, entries, operators, assumptions };
     Ok(Spec { replacements: overrides.replacements, ..model.finish(&draft, names, Finisher::new(&draft, levels)) })
 }

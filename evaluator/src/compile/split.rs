@@ -43,6 +43,22 @@ pub fn split<'d>(expr: Expr, formula: Formula, draft: &'d Draft, levels: &mut Le
     Ok(splitter.parts)
 }
 
+/// Whether a formula plainly only says what happens eventually, judging by at most `budget` of its parts.
+pub fn is_liveness(expr: Expr, draft: &Draft, budget: &mut u32) -> bool {
+    let Some(left) = budget.checked_sub(1) else { return false };
+    *budget = left;
+    let mut is_live = |part: Expr| grow(|| is_liveness(part, draft, budget));
+    match &expr.kind {
+        Kind::Eventually(_) | Kind::LeadsTo(..) | Kind::Fair { .. } => true,
+        Kind::Always(body) | Kind::Let(_, _, body) | Kind::Implies(_, body) => is_live(body),
+        Kind::Forall(_, body) | Kind::Exists(_, body) => is_live(body),
+        Kind::Call(id, _) => is_live(draft.body(*id)),
+        Kind::And(all) => all.iter().copied().all(is_live),
+        Kind::Or(any) => any.iter().copied().any(is_live),
+        _ => false,
+    }
+}
+
 impl Splitter<'_, '_> {
     /// `expr` inside those of `wrappers` that it needs.
     fn wrap(&mut self, expr: Expr, wrappers: &[Wrapper]) -> Expr {

@@ -4,6 +4,7 @@
 //! candidates that cannot match, so they can lose a step but never admit one; the plain mode runs without them.
 
 mod dice;
+mod direct;
 mod goal;
 mod lookahead;
 mod miss;
@@ -62,7 +63,7 @@ impl Steps<'_> {
     pub fn initial(&self, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
         let init =
             self.model.spec.init.ok_or_else(|| Error::new("there is no initial predicate: name one with --init"))?;
-        self.search(init, None, demand, &demand.state, false, emit)
+        self.search((init, &Env::ROOT), None, demand, &demand.state, false, emit)
     }
 
     /// The states after each step from `from` that meets a demand. `first` is where the behaviour began.
@@ -93,13 +94,13 @@ impl Steps<'_> {
                 return Ok(trouble);
             }
         }
-        let more = self.search(next, Some(from), demand, observed, false, emit)?;
+        let more = self.search((next, &Env::ROOT), Some(from), demand, observed, false, emit)?;
         Ok(Trouble { failure: trouble.failure.or(more.failure), unlisted: trouble.unlisted.or(more.unlisted) })
     }
 
     /// Every state that a formula allows, after `from` or at the start. The first failure to evaluate it ends the search.
     pub fn all(&self, formula: Expr, from: Option<&State>, emit: &mut Emit) -> Result<()> {
-        self.search(formula, from, &Demand::default(), &[], true, emit).map(drop)
+        self.search((formula, &Env::ROOT), from, &Demand::default(), &[], true, emit).map(drop)
     }
 
     /// What an `updates` line says of each variable that it edits. None if an edit cannot apply.
@@ -136,7 +137,7 @@ impl Steps<'_> {
 
     fn search(
         &self,
-        formula: Expr,
+        (formula, env): (Expr, &Env),
         from: Option<&State>,
         demand: &Demand,
         observed: &[Observation],
@@ -175,7 +176,7 @@ impl Steps<'_> {
                 Err(error) => walk.fail(error),
             }
         };
-        match walk.run(formula, &Env::ROOT, &Then::finally(&finish)) {
+        match walk.run(formula, env, &Then::finally(&finish)) {
             Err(Halt::Error(error)) => Err(error),
             _ => Ok(progress.trouble.take()),
         }

@@ -41,6 +41,12 @@ impl Target {
     pub fn pin(&self, exists: Expr) -> Option<Name> {
         self.pins[exists.id as usize].map(|index| self.parameters[usize::from(index)])
     }
+
+    /// Like `pin`, for one variable of `\E <<a, b>>`. It is not indexed.
+    pub fn pin_component(&self, spec: &Spec, body: Expr, local: LocalId) -> Option<Name> {
+        let index = self.reaches(body).then(|| passed_as(spec, self, body, local, &mut 1000)).flatten()?;
+        Some(self.parameters[usize::from(index)])
+    }
 }
 
 impl Routes {

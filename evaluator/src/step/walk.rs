@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::goal::{Goal, Phase};
 use super::lookahead::{Hints, Lookahead};
+use super::routes::Target;
 use super::sample::Sampler;
 use super::{Trouble, clue, unassigned};
 use crate::error::{Error, ErrorKind, Result};
@@ -15,9 +16,12 @@ use crate::eval::{Env, Eval, Spare, Variables, find_member};
 use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, VarId};
 use crate::limits;
 use crate::limits::{stack_is_low, with_more_stack, with_stack};
-use crate::pattern::{self, Clue};
+use crate::pattern::{self, Clue, Key, Pattern};
 use crate::state::{Draft, Slot};
-use crate::value::Value;
+use crate::value::{Name, Value};
+
+/// A product this small is quicker to try whole than to narrow by its parts.
+const MAX_TUPLES_TRIED: u64 = 64;
 
 /// Why a walk ends before it has tried everything.
 pub(super) enum Halt {
@@ -244,8 +248,8 @@ impl Walk<'_> {
         let try_member =
             |member: Value| attempt!(self, Eval::bind(binder, member, env, |env| self.chosen(binder, body, env, then)));
         let mut clues = SmallVec::new();
-        if self.hints.is_some() {
-            self.argument_clues(expr, binder, body, then, &mut clues);
+        if self.hints.is_some() && !binder.tuple {
+            self.argument_clues(binder.locals.first, |target| target.pin(expr), body, then, &mut clues);
         }
         if let ([clue], Some(set)) = (&clues[..], binder.set)
             && let Some(member) = clue.only_reading()
@@ -255,6 +259,13 @@ impl Walk<'_> {
         let spare = Spare::default();
         let set = attempt!(self, self.eval.range_of(binder, env, &spare));
         let Some(hints) = self.hints else { return self.each_member(set, &[], expr, try_member) };
+        if binder.tuple && matches!(set, Value::Lazy(_)) && set.size().is_none_or(|size| size > MAX_TUPLES_TRIED) {
+            let parts = self.component_clues(binder, body, then);
+            let clues: Vec<_> = parts.iter().map(|(path, pattern)| Clue { path, pattern }).collect();
+            if !clues.is_empty() {
+                return self.each_member(set, &clues, expr, try_member);
+            }
+        }
         if clues.iter().all(|clue| !clue.path.is_empty()) {
             let goal = self.goal.filter(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
             let lookahead = Lookahead::new(&self.eval, hints, set, self.assigning, self.from_before);
@@ -265,26 +276,40 @@ impl Walk<'_> {
         self.each_member(set, &clues, expr, try_member)
     }
 
-    /// What the event's `args` say of the variable of an `\E`, on every route that can match.
+    /// What the event's `args` say of the tuple of an `\E <<a, b>>`, as paths into it.
+    #[cold]
+    fn component_clues(&self, binder: &Binder, body: Expr, then: &Then) -> Vec<(Vec<Key>, &Pattern)> {
+        let mut parts = Vec::new();
+        for (index, local) in (1..).zip(binder.locals.iter()) {
+            let mut clues = SmallVec::new();
+            let pin = |target: &Target| target.pin_component(self.eval.model.spec, body, local);
+            self.argument_clues(local, pin, body, then, &mut clues);
+            let component = [Key::exact(Value::Int(index))];
+            parts.extend(clues.iter().map(|clue| ([&component[..], clue.path].concat(), clue.pattern)));
+        }
+        parts
+    }
+
+    /// What the event's `args` say of a variable of an `\E`, on every route that can match.
     #[inline]
     fn argument_clues<'c>(
         &'c self,
-        expr: Expr,
-        binder: &Binder,
+        local: LocalId,
+        pin: impl FnOnce(&Target) -> Option<Name>,
         body: Expr,
         then: &Then,
         clues: &mut SmallVec<[Clue<'c>; 2]>,
     ) {
-        let Some(goal) = self.goal.filter(|goal| !goal.is_met() && !binder.tuple) else { return };
+        let Some(goal) = self.goal.filter(|goal| !goal.is_met()) else { return };
         if goal.phase.get() == Phase::Before && then.may_claim {
             return;
         } else if goal.phase.get() == Phase::Before
-            && let Some(parameter) = goal.target.and_then(|target| target.pin(expr))
+            && let Some(parameter) = goal.target.and_then(pin)
         {
             goal.clues(parameter).for_each(|clue| clues.push(clue));
         }
         if goal.wanted != 0 {
-            let name = self.eval.model.spec.locals[binder.locals.first.0 as usize].name;
+            let name = self.eval.model.spec.locals[local.0 as usize].name;
             if goal.wants(name) && (goal.routes.binds(body) | then.binds) & goal.routes.bit_of(name) == 0 {
                 goal.clues(name).for_each(|clue| clues.push(clue));
             }

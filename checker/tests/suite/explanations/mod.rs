@@ -95,8 +95,35 @@ fn wrong_calls() {
         ("argument_not_bound", r#"{"action": "Close", "args": {"weight": 1}}"#),
         ("other_arguments", r#"{"action": "Take", "args": ["alice", "v1"], "state": {"keys[v2]": "alice"}}"#),
         ("action_not_in_next", r#"{"action": "Unload", "args": ["v1"]}"#),
+        ("action_not_in_next_nor_matching", r#"{"action": "Unload", "args": ["v1"], "state": {"count": 1}}"#),
     ];
     cases.into_iter().for_each(|(name, event)| check(name, 1, "", &[INIT, event], &[]));
+}
+
+#[test]
+fn the_route_with_the_nearest_member_is_shown() {
+    let module = r"---- MODULE Depot ----
+VARIABLE x
+Init == x = 0
+Send(m) == x' = m
+Next == \/ \E m \in {} : Send(m)
+        \/ \E m \in {[kind |-> 1, term |-> 2]} : Send(m)
+        \/ \E m \in {[kind |-> 2, term |-> 2]} : Send(m)
+====";
+    let event = r#"{"action": "Send", "args": {"m.kind": 2, "m.term": 3}}"#;
+    check("nearest_member", 1, "", &[event], &[("Depot.tla", module), ("Depot.cfg", "")]);
+}
+
+#[test]
+fn what_is_not_checked_is_called_liveness_only_if_it_is() {
+    let module = r"---- MODULE Depot ----
+VARIABLE x
+Spec == x = 0 /\ [][x' = 1]_x /\ WF_x(x' = 1)
+Ends == [](x = 0 => <>(x = 1))
+Stays == [](x = 1 => [](x = 1))
+====";
+    let files = [("Depot.tla", module), ("Depot.cfg", "SPECIFICATION Spec PROPERTY Ends Stays")];
+    check("not_checked", 0, "", &[r#"{"state": {"x": 1}}"#], &files);
 }
 
 #[test]

@@ -1,14 +1,15 @@
 //! Which members of the set of an `\E` are worth an attempt.
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 
-use super::trail::{Bound, GUARD, Site, Then, Trail};
+use super::trail::{Bound, GUARD, Site, Then, Trail, further_parts};
 use super::{Choice, Probe};
 use crate::demand::Observation;
 use crate::error::Result;
 use crate::eval::{Env, Eval, Spare};
 use crate::explain::{Field, Finding, Flaw, Mismatch, mismatches};
 use crate::ir::{Binder, Expr, LocalId};
+use crate::limits;
 use crate::pattern::{self, Clue};
 use crate::step::lookahead::{Hints, Lookahead};
 use crate::value::Value;
@@ -83,13 +84,23 @@ impl<'a> Probe<'a> {
             return Ok(());
         }
 
+        // Of two routes that fail here, the nearer is that whose set has a member more like the arguments.
+        let nearest = LazyCell::new(|| self.outside(&given, &set));
+        let further = match (whole, &given[..]) {
+            (None, [_, _, ..]) if nearest.1.is_empty() => further_parts(given.len()),
+            (None, [_, ..]) => further_parts(nearest.1.len()),
+            _ => 0,
+        };
         let describe = || {
-            let flaw = if given.is_empty() { Flaw::Empty(name.text()) } else { self.outside(&given, &set) };
+            let flaw = match given[..] {
+                [] => Flaw::Empty(name.text()),
+                _ => Flaw::Outside(Field::Argument(nearest.0), nearest.1.clone()),
+            };
             let mut finding = Finding { flaw, ..self.finding(site) };
             finding.move_to(&self.walk.eval, range, site.env);
             finding
         };
-        let trail = trail.failing(GUARD, &describe);
+        let trail = trail.failing(GUARD + further, &describe);
         // The logged value shows how much else would match.
         let logged = whole.and_then(|clue| pattern::readings(clue.pattern, reading, 16).ok()?.into_iter().next());
         logged.map_or(Ok(()), |logged| attempt(logged, trail))?;
@@ -162,8 +173,8 @@ impl<'a> Probe<'a> {
         Hints { routes: self.steps.routes, observed, before: self.walk.draft.before, must_change: Cell::new(Some(0)) }
     }
 
-    /// No member fits the arguments. If one fits a part of them, the flaw says where that one differs.
-    fn outside(&self, given: &[(usize, Clue)], set: &Value) -> Flaw {
+    /// No member fits the arguments. If one fits a part of them, this says where that one differs.
+    fn outside(&self, given: &[(usize, Clue)], set: &Value) -> (usize, Vec<Mismatch>) {
         let compare = |member: Value| -> Option<(usize, Vec<Mismatch>)> {
             member.values()?;
             let each = given.iter().map(|&(index, clue)| {
@@ -172,9 +183,7 @@ impl<'a> Probe<'a> {
             each.filter(|(_, found)| !found.is_empty())
                 .reduce(|(index, first), (_, more)| (index, [first, more].concat()))
         };
-        let members = set.members().into_iter().flatten().take(COMPARED).flatten();
-        let (index, found) =
-            members.filter_map(compare).min_by_key(|(_, found)| found.len()).unwrap_or((given[0].0, Vec::new()));
-        Flaw::Outside(Field::Argument(index), found)
+        let members = set.members().into_iter().flatten().take(COMPARED).take_while(|_| limits::poll().is_ok());
+        members.flatten().filter_map(compare).min_by_key(|(_, found)| found.len()).unwrap_or((given[0].0, Vec::new()))
     }
 }

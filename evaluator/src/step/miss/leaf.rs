@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::Probe;
-use super::trail::{GUARD, Site, Then, Trail, VALUE};
+use super::trail::{GUARD, Site, Then, Trail, VALUE, further_parts};
 use crate::demand::{Derived, Term};
 use crate::error::Result;
 use crate::eval::Eval;
@@ -14,9 +14,6 @@ use crate::state::Slot;
 use crate::step::walk::{self, Halt, Walk, assigned_variable};
 use crate::step::{clue, term};
 use crate::value::Value;
-
-/// Each further part of a value that differs costs 1, up to this.
-const FURTHER_PARTS: usize = 5;
 
 impl Probe<'_> {
     pub(super) fn leaf(&self, expr: Expr, site: Site, trail: Trail, then: Then) -> Result<()> {
@@ -109,7 +106,7 @@ impl Probe<'_> {
             let flaw = if computed { Flaw::Computed } else { Flaw::Kept };
             Finding { flaw: flaw(Field::Observation(first), found.clone()), ..finding }
         };
-        then(trail.failing(VALUE + u32::from(is_kept) + (found.len() - 1).min(FURTHER_PARTS) as u32, &describe))
+        then(trail.failing(VALUE + u32::from(is_kept) + further_parts(found.len()), &describe))
     }
 
     /// Ends an attempt that has run through the whole formula.

@@ -20,6 +20,11 @@ pub(super) const ARGUMENT: u32 = 10;
 /// How much more work the description of an attempt may take than a round of the search for it.
 const DESCRIBING: u64 = 20;
 
+/// Each further part of a value that differs costs 1, up to a limit.
+pub(super) fn further_parts(differing: usize) -> u32 {
+    differing.saturating_sub(1).min(5) as u32
+}
+
 /// The rest of the formula. It fails only when a limit is reached.
 pub(super) type Then<'a> = &'a dyn Fn(Trail) -> Result<()>;
 
