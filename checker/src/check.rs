@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
+use tlatrace_evaluator::error::ErrorKind;
 use tlatrace_evaluator::ir::{ConstId, DefId, Level};
 use tlatrace_evaluator::library::Quiet;
 use tlatrace_evaluator::limits::{self, Limits};
@@ -92,7 +93,7 @@ pub struct Checker {
     routes: Routes,
     options: CheckOptions,
     hidden: Vec<DefId>,
-    /// The model of every log without a header, unless a constant is unset.
+    /// The model of every log without a header, unless a constant is unset or a limit was reached.
     shared: Option<Arc<Model>>,
     resumed: Option<Saved>,
 }
@@ -116,7 +117,11 @@ impl Checker {
         let mut checker = Checker { spec, routes, options, hidden, shared: None, resumed };
         if spec.constants.iter().all(|constant| constant.value.is_some()) {
             let _limits = limits::enforce(checker.limits());
-            checker.shared = Some(checker.model(Vec::new()).map_err(|error| explain::problem(spec, &error))?);
+            checker.shared = match checker.model(Vec::new()) {
+                // A limit is no fault of the spec. Each log meets it again, and is inconclusive.
+                Err(error) if matches!(error.kind(), ErrorKind::Limit(_)) => None,
+                model => Some(model.map_err(|error| explain::problem(spec, &error))?),
+            };
         }
         Ok(checker)
     }

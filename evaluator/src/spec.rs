@@ -26,7 +26,7 @@ pub struct SpecOptions {
     pub next: Option<String>,
     /// Invariants beyond the cfg's.
     pub invariants: Vec<String>,
-    /// What `SPECIFICATION` says besides `Init`, `Next` and liveness, such as `[]P`, counts as a property.
+    /// What `SPECIFICATION` says besides `Init`, `Next` and liveness, such as `\A k \in S : []P(k)`, is a property.
     pub whole_specification: bool,
     /// Folders to search for modules, after the root's own.
     pub libs: Vec<PathBuf>,

@@ -32,6 +32,11 @@ impl Explainer<'_> {
         failure.choices = forks.iter().chain(&own).map(|fork| self.choice(fork)).collect();
         // A log that settles everything can still run out of time.
         failure.choices.retain(|choice| choice.alternatives.is_some() || !choice.settled_by.is_empty());
+        let mut shown = Vec::new();
+        for choice in &mut failure.choices {
+            choice.excerpt.take_if(|excerpt| shown.contains(excerpt));
+            shown.extend(choice.excerpt.clone());
+        }
         if !failure.choices.is_empty() {
             failure.hints.push("Log more of each step, so that fewer states stay possible.".to_owned());
         }

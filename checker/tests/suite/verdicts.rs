@@ -24,7 +24,7 @@ Ready == \E k \in 7..9 : k > x
 Raised == \E k \in 1..9 : x' = k
 Low == x < 2
 Fair == Init /\ [][Up]_x /\ WF_x(Up)
-Capped == Fair /\ []Low
+Capped == Fair /\ \A k \in {2, 3} : [](x < k)
 Partial == <<TRUE>>[x + 1]
 ---- MODULE Counter ----
 VARIABLE c

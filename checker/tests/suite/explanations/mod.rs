@@ -183,6 +183,19 @@ fn errors() {
 }
 
 #[test]
+fn a_limit_in_an_assumption_is_inconclusive() {
+    let module = r"---- MODULE Depot ----
+EXTENDS Naturals
+ASSUME \A a, b \in 1..1000000 : a + b > 1
+VARIABLE count
+Init == count = 0
+Next == count' = 0
+====";
+    let folder = folder(&[INIT], &[("Depot.tla", module), ("Depot.cfg", "")]);
+    folder.check("check Depot.tla run.ndjson --timeout 10ms", 3, "inconclusive");
+}
+
+#[test]
 fn the_graph_shows_what_else_was_possible() {
     check("graph", 1, "--format dot", &[INIT, BOOK, TAKE, BOB_TAKES], &[]);
 }
