@@ -56,9 +56,9 @@ pub fn write_all(folder: &Path, events: usize, events_for_tlc: usize) -> io::Res
 
     let states = || ledger::states(FEW_ACCOUNTS, events);
     let action = |at| if at == 0 { r#""action":"Init","# } else { "" };
-    write("states", &mut states().enumerate().map(|(at, state)| format!(r#"{{{}"state":{state}}}"#, action(at))))?;
+    write("whole", &mut states().enumerate().map(|(at, state)| format!(r#"{{{}"state":{state}}}"#, action(at))))?;
     let itf = listed(r#"{"vars":["balance","queue"],"states":["#, &mut states().map(|state| state.to_string()), "]}");
-    write("states.itf.json", &mut [itf].into_iter())?;
+    write("whole.itf.json", &mut [itf].into_iter())?;
 
     for part in 0..PARTS {
         let dealt = || steps.iter().enumerate().skip(part).step_by(PARTS);

@@ -24,7 +24,7 @@ const SPECS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed");
 const EVENTS: usize = 1_000_000;
 const EVENTS_FOR_TLC: usize = 50_000;
 /// The machine may be noisy, so each time is the least of this many.
-const RUNS: usize = 3;
+const RUNS: usize = 2;
 
 /// What is timed, the arguments after the spec, and the exit status without which the time does not count.
 const CHECKS: &[(&str, &[&str], i32)] = &[
@@ -48,8 +48,8 @@ const CHECKS: &[(&str, &[&str], i32)] = &[
     ("--save-state", &["plain", "--save-state", "end.json"], 0),
     ("--resume", &["plain", "--resume", "start.json"], 0),
     ("--input updates", &["updates", "--input", "updates"], 0),
-    ("whole states, as events", &["states", "--const", "Size=4"], 0),
-    ("whole states, as ITF", &["states.itf.json", "--const", "Size=4"], 0),
+    ("whole states, as events", &["whole", "--const", "Size=4"], 0),
+    ("whole states, as ITF", &["whole.itf.json", "--const", "Size=4"], 0),
     ("10,000 small logs", &["small"], 0),
     ("failing last event, human", &["wrong-end"], 1),
     ("failing last event, json", &["wrong-end", "--format", "json"], 1),

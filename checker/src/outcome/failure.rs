@@ -214,7 +214,9 @@ impl Failure {
     /// The same failure with one more place in the spec. The first is the cause.
     pub fn blaming(mut self, excerpt: Excerpt) -> Self {
         self.cause.get_or_insert_with(|| excerpt.place());
-        self.excerpts.push(excerpt);
+        if !self.excerpts.contains(&excerpt) {
+            self.excerpts.push(excerpt);
+        }
         self
     }
 }
