@@ -76,6 +76,8 @@ def outcome(text: str, careless: bool, theirs: str, ours: str) -> str:
     same = theirs == ours or (value is not None and value == values.read(ours))
     if not same and re.search(r"(Fold|Sum|Product)Set\(.*UNION|Quantify\(.*UNION", text):
         return "another value: TLC's folds repeat a member that two parts of a UNION have"
+    if not same and careless and "(-)" in text:
+        return "another value: the untouched part of a bag"
     return "the same: a value" if same else "DIFFERENT: another value"
 
 
