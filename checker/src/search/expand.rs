@@ -139,7 +139,7 @@ impl Search<'_> {
         let mut flow = ControlFlow::Continue(());
 
         let trouble = find(&from, &mut |state, calls| {
-            if changes_first && state == from.state {
+            if changes_first && state.iter().zip(from.state.iter()).all(|(new, old)| new.is(old)) {
                 stutter.get_or_insert_with(|| calls.to_vec());
             } else {
                 flow = reach(state, calls);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::closure::Closure;
-use super::{Env, Eval, Spare, find_member};
+use super::{DEPTH, Env, Eval, Spare, find_member};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ir::{Binder, Expr, LocalId, Update};
 use crate::value::{MAX_LISTED, Set, Value};
@@ -15,6 +15,9 @@ use crate::value::{MAX_LISTED, Set, Value};
 const EAGER_FILTER: u64 = 4096;
 /// A function on a larger domain is computed only where it is applied.
 const EAGER_FUNCTION: u64 = 1 << 20;
+
+/// Below more calls than this, a failure is most likely a recursion that does not end, and is not put off.
+const MAX_DEFERRED: u32 = 100;
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -86,19 +89,20 @@ impl Eval<'_> {
             let message = format!("this set is built from {size} values, and the limit is {MAX_LISTED}");
             return Err(Error::of(ErrorKind::Unlistable, message));
         }
-        Ok(Set::from_iter(self.each_value(binders, &sets, member, env)?).into())
+        let mut members = Values::new();
+        self.each_value(binders, &sets, member, env, &mut members)?;
+        Ok(Set::from_iter(members).into())
     }
 
-    fn each_value(&self, binders: &[Binder], sets: &[Value], body: Expr, env: &Env) -> Result<Values> {
-        let mut values = Values::new();
+    fn each_value(&self, binders: &[Binder], sets: &[Value], body: Expr, env: &Env, values: &mut Values) -> Result<()> {
         Self::each_combination(binders, sets, env, &mut |env| {
             values.push(self.value(body, env)?);
             Ok(())
-        })?;
-        Ok(values)
+        })
     }
 
     /// A function that is defined with `f[x \in S] ==` stays lazy, as in TLC: it may be recursive or partial.
+    /// So does any other that fails at some key, since it may never be applied there.
     #[inline(never)]
     pub(super) fn function(
         &self,
@@ -113,15 +117,26 @@ impl Eval<'_> {
             [only] => only.clone(),
             _ => Value::product(sets.to_vec()),
         };
+        let mut failure = None;
         if !defined && domain.size().is_some_and(|size| size <= EAGER_FUNCTION) {
-            let values = self.each_value(binders, &sets, body, env)?;
-            return Ok(match domain.as_range() {
-                Some((1, _)) => Value::tuple(values),
-                _ => Value::function(domain.as_set()?, values),
-            });
+            let mut values = Values::new();
+            match self.each_value(binders, &sets, body, env, &mut values) {
+                Ok(()) if matches!(domain.as_range(), Some((1, _))) => return Ok(Value::tuple(values)),
+                Ok(()) => return Ok(Value::function(domain.as_set()?, values)),
+                Err(error)
+                    if error.kind() != ErrorKind::Evaluation || self.speculative || DEPTH.get() > MAX_DEFERRED =>
+                {
+                    return Err(error);
+                }
+                // It is remembered, or nested functions would each meet it twice as often as the last.
+                Err(error) => failure = domain.as_set()?.get(values.len()).map(|key| (key.clone(), error)),
+            }
         }
         let closure = Closure::capture(self, env);
         let rule = move |itself: &Value, key: &Value| {
+            if let Some((_, error)) = failure.as_ref().filter(|(failing, _)| failing == key) {
+                return Err(error.clone());
+            }
             let parts = match binders {
                 [_] => Values::from_iter([key.clone()]),
                 _ => key.as_seq()?.iter().cloned().collect(),

@@ -47,7 +47,10 @@ impl Eval<'_> {
         if stack_is_low() {
             return with_more_stack(|| self.truth_inside(expr, env));
         }
-        self.inside(expr, env, |body, env| self.truth(body, env))
+        match self.recalled(expr) {
+            Some(value) => value?.as_bool(),
+            None => self.inside(expr, env, |body, env| self.truth(body, env)),
+        }
     }
 
     #[inline(never)]

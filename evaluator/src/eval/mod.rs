@@ -9,6 +9,7 @@ mod closure;
 mod collections;
 mod env;
 mod logic;
+mod recall;
 mod watch;
 
 use std::cell::{Cell, OnceCell};
@@ -16,6 +17,7 @@ use std::cell::{Cell, OnceCell};
 pub(crate) use binder::find_member;
 pub use env::Env;
 pub(crate) use env::Source;
+pub(crate) use recall::Recall;
 pub(crate) use watch::Watch;
 
 use crate::error::{Error, Result};
@@ -87,6 +89,7 @@ pub struct Eval<'a> {
     speculative: bool,
     /// Some local in scope may be watched.
     watching: bool,
+    recall: Option<&'a Recall<'a>>,
     under_prime: bool,
 }
 
@@ -113,6 +116,7 @@ impl<'a> Eval<'a> {
             context: 1,
             speculative: false,
             watching: false,
+            recall: None,
             under_prime: false,
         }
     }
@@ -301,6 +305,7 @@ impl<'a> Eval<'a> {
             }
             Kind::Apply(function, key) => self.apply(function, key, env),
             Kind::Builtin(builtin, args) => self.builtin(builtin, args, env),
+            Kind::Call(..) if let Some(value) = self.recalled(expr) => value,
             Kind::Call(..) | Kind::CallLocal(..) | Kind::Let(..) | Kind::If(..) | Kind::Case(..) => {
                 self.inside(expr, env, |body, env| self.lazy_value(body, env))
             }

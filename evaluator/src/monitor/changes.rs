@@ -8,8 +8,8 @@ use crate::value::{Kind, Set, Value, changed_entries, changed_members, dropped_f
 /// Past these, a value counts as replaced whole, since checking it afresh is no slower.
 const MAX_CHANGES: usize = 128;
 const MAX_DEPTH: usize = 8;
-/// A shorter sequence is compared index by index even if it has lost its head.
-const MIN_QUEUE: usize = 4;
+/// A sequence no longer than this, which has not shrunk, is compared index by index.
+const MAX_TUPLE: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum How {
@@ -38,14 +38,16 @@ pub(super) struct Changes {
 }
 
 impl Changes {
-    pub fn compare(&mut self, old: &[Value], new: &[Value]) {
+    /// Compares the variables that anything `is_read` of. The others count as unchanged.
+    #[inline]
+    pub fn compare(&mut self, old: &[Value], new: &[Value], is_read: impl Fn(usize) -> bool) {
         self.changes.clear();
         self.keys.clear();
         self.variables.clear();
 
-        for (old, new) in old.iter().zip(new) {
+        for (variable, (old, new)) in old.iter().zip(new).enumerate() {
             let start = self.changes.len();
-            if !old.is(new) {
+            if !old.is(new) && is_read(variable) {
                 self.differ(old, new);
             }
 
@@ -79,9 +81,9 @@ impl Changes {
                 });
             }
             (Value::Seq(before), Value::Seq(after))
-                if before.len() > MIN_QUEUE
-                    && (after.len() < before.len() || before.get(0) != after.get(0))
-                    && let Some(dropped) = dropped_front(before, after) =>
+                if (after.len() < before.len() || (before.len() > MAX_TUPLE && before.get(0) != after.get(0)))
+                    && let Some(dropped) = dropped_front(before, after)
+                    && (dropped < before.len() || after.is_empty()) =>
             {
                 self.note(None, How::Shifted { kept: before.len().saturating_sub(dropped) });
             }

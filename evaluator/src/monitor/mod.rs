@@ -4,6 +4,7 @@
 //! need not follow that one, it takes their difference and evaluates again only the pieces that read a changed path.
 
 mod changes;
+mod collect;
 mod memo;
 mod plan;
 mod proof;
@@ -20,7 +21,7 @@ use proof::{Proof, Prover};
 use reads::Classes;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::eval::{Env, Eval};
+use crate::eval::{Env, Eval, Recall};
 use crate::ir::Expr;
 use crate::spec::Part;
 use crate::state::State;
@@ -102,9 +103,10 @@ impl<'a> Monitor<'a> {
             return Ok(None);
         }
         let last = self.last.replace(state.clone()).unwrap_or_else(|| state.clone());
-        self.changes.compare(&last, state);
+        self.changes.compare(&last, state, |variable| self.classes.has_any(variable));
         self.changes.classes = self.classes.touched_by(&self.changes);
-        let new = Eval::new(self.steps.model, Some(state), None);
+        let recall = Recall::new(state, &last);
+        let new = Eval::new(self.steps.model, Some(state), None).recalling(&recall);
         let prover = Prover {
             new,
             old: new.elsewhere(&last),

@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 
+use super::collect::{place_of, quantified};
 use super::memo::Memo;
-use super::reads::{Classes, Key, Read, Reads, place_of, quantified};
+use super::reads::{Classes, Key, Read, Reads};
 use crate::eval::{Env, Eval};
 use crate::ir::{Binder, Expr, Kind, Level};
 use crate::library::Role;

@@ -124,17 +124,26 @@ impl Prover<'_> {
         }
     }
 
-    /// The indices of the new elements of a queue that has lost its head, if nothing else that the body reads changed.
+    /// The indices of the new elements of a queue that changed only at its ends, if nothing else that the body reads did.
     fn unseen_elements(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<std::ops::RangeInclusive<usize>>> {
         let Some((queue, others)) = &quantifier.queue else { return Ok(None) };
-        let kept = self.changes.of(queue.variable).find_map(|(path, how)| match how {
-            How::Shifted { kept } if path.len() == queue.path.len() && queue.meets(path, how, &self.bound.borrow()) => {
-                Some(kept)
+        let mut kept = usize::MAX;
+        for (path, how) in self.changes.of(queue.variable) {
+            match (path.get(queue.path.len()..), how) {
+                _ if !queue.meets(path, how, &self.bound.borrow()) => {}
+                (Some([]), How::Shifted { kept: count }) => kept = count,
+                (Some([Value::Int(index @ 1..)]), How::Entry) => kept = kept.min(*index as usize - 1),
+                _ => return Ok(None),
             }
-            _ => None,
-        });
-        let Some(kept) = kept.filter(|_| !self.is_touched(others)) else { return Ok(None) };
-        Ok(self.new.lazy_view(quantifier.set, env, &Spare::default())?.size().map(|len| kept + 1..=len as usize))
+        }
+        if kept == usize::MAX || self.is_touched(others) {
+            return Ok(None);
+        }
+        // The domain of a function that is no sequence is not a range.
+        let spare = Spare::default();
+        let indices = self.new.lazy_view(quantifier.set, env, &spare)?;
+        let len = indices.as_range().map(|(_, len)| len as usize).or((indices.size() == Some(0)).then_some(0));
+        Ok(len.map(|len| kept + 1..=len))
     }
 
     /// A witness, found as a plain evaluation would find it.

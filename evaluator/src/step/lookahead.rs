@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
+use super::assign::assigned_variable;
 use super::goal::Goal;
 use super::routes::Routes;
 use super::seen::Seen;
-use super::walk::assigned_variable;
 use super::{clue, variable_bit};
 use crate::demand::Observation;
 use crate::eval::{Env, Eval, Source, Spare};

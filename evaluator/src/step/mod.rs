@@ -3,6 +3,8 @@
 //! `walk` runs the unchanged formula and compares its result with the event. `routes` and `lookahead` only spare it
 //! candidates that cannot match, so they can lose a step but never admit one; the plain mode runs without them.
 
+mod assign;
+mod choice;
 mod dice;
 mod direct;
 mod goal;
@@ -30,7 +32,7 @@ use walk::{Flow, Halt, Then, Walk};
 
 use crate::demand::{Demand, Observation, Route};
 use crate::error::{Error, ErrorKind, Result};
-use crate::eval::{Env, Eval, Variables};
+use crate::eval::{Env, Eval, Recall, Variables};
 use crate::ir::{DefId, Expr, Instance, Level, VarId};
 use crate::model::Model;
 use crate::pattern::{self, Clue};
@@ -147,6 +149,8 @@ impl Steps<'_> {
         let before = from.map_or(&[][..], |state| state);
         let draft = Draft::new(self.model.spec.variables.len(), before);
         let (eval, assigning) = self.assigning(from, &draft);
+        let recall = Recall::new(before, before);
+        let eval = eval.recalling(&recall);
         let goal = Goal::new(self.routes, demand, formula);
         let hints = Hints { routes: self.routes, observed, before, must_change: Cell::new(None) };
         let progress = walk::Progress { strict, ..Default::default() };

@@ -6,7 +6,7 @@ use super::lookahead::{Hints, Lookahead};
 use super::{Steps, Trouble, variable_bit};
 use crate::demand::Observation;
 use crate::error::Result;
-use crate::eval::{Env, Eval, Spare, find_member};
+use crate::eval::{Env, Eval, Recall, Spare, find_member};
 use crate::ir::{Expr, Kind, Level};
 use crate::limits::with_stack;
 use crate::state::State;
@@ -19,8 +19,9 @@ impl Steps<'_> {
         let must_change = observed.iter().fold(0, |mask, observation| mask | variable_bit(observation.variable));
         let hints =
             Hints { routes: self.routes, observed: &observed, before: from, must_change: Cell::new(Some(must_change)) };
+        let recall = Recall::new(from, to);
         let verifier = Verifier {
-            eval: Eval::new(self.model, Some(from), Some(to)),
+            eval: Eval::new(self.model, Some(from), Some(to)).recalling(&recall),
             hints: (!self.plain && !action.impure).then_some(&hints),
         };
         verifier.holds(action, &Env::ROOT)

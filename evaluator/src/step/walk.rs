@@ -7,21 +7,14 @@ use std::cell::RefCell;
 use smallvec::SmallVec;
 
 use super::goal::{Goal, Phase};
-use super::lookahead::{Hints, Lookahead};
-use super::routes::Target;
+use super::lookahead::Hints;
 use super::sample::Sampler;
-use super::{Trouble, clue, unassigned};
-use crate::error::{Error, ErrorKind, Result};
-use crate::eval::{Env, Eval, Spare, Variables, find_member};
-use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, VarId};
-use crate::limits;
-use crate::limits::{stack_is_low, with_more_stack, with_stack};
-use crate::pattern::{self, Clue, Key, Pattern};
-use crate::state::{Draft, Slot};
-use crate::value::{Name, Value};
-
-/// A product this small is quicker to try whole than to narrow by its parts.
-const MAX_TUPLES_TRIED: u64 = 64;
+use super::{Trouble, unassigned};
+use crate::error::{Error, Result};
+use crate::eval::{Env, Eval, Spare, Variables};
+use crate::ir::{Binder, DefId, Expr, Kind, Level, VarId};
+use crate::limits::{self, stack_is_low, with_more_stack};
+use crate::state::Draft;
 
 /// Why a walk ends before it has tried everything.
 pub(super) enum Halt {
@@ -36,9 +29,9 @@ pub(super) type Flow = std::result::Result<(), Halt>;
 pub(super) struct Then<'a> {
     pub run: &'a dyn Fn() -> Flow,
     /// It may hold the call that the event names.
-    may_claim: bool,
+    pub may_claim: bool,
     /// The names that it may bind before that call ends.
-    binds: u64,
+    pub binds: u64,
 }
 
 impl<'a> Then<'a> {
@@ -84,6 +77,8 @@ macro_rules! attempt {
         }
     };
 }
+
+pub(super) use attempt;
 
 impl<'a> Walk<'a> {
     /// A walk that knows of no event, and that any failure ends.
@@ -244,137 +239,6 @@ impl Walk<'_> {
     }
 
     #[inline(never)]
-    fn exists(&self, expr: Expr, binder: &'static Binder, body: Expr, env: &Env, then: &Then) -> Flow {
-        let try_member =
-            |member: Value| attempt!(self, Eval::bind(binder, member, env, |env| self.chosen(binder, body, env, then)));
-        let mut clues = SmallVec::new();
-        if self.hints.is_some() && !binder.tuple {
-            self.argument_clues(binder.locals.first, |target| target.pin(expr), body, then, &mut clues);
-        }
-        if let ([clue], Some(set)) = (&clues[..], binder.set)
-            && let Some(member) = clue.only_reading()
-        {
-            return if attempt!(self, self.eval.has(set, member, env)) { try_member(member.clone()) } else { Ok(()) };
-        }
-        let spare = Spare::default();
-        let set = attempt!(self, self.eval.range_of(binder, env, &spare));
-        let Some(hints) = self.hints else { return self.each_member(set, &[], expr, try_member) };
-        if binder.tuple && matches!(set, Value::Lazy(_)) && set.size().is_none_or(|size| size > MAX_TUPLES_TRIED) {
-            let parts = self.component_clues(binder, body, then);
-            let clues: Vec<_> = parts.iter().map(|(path, pattern)| Clue { path, pattern }).collect();
-            if !clues.is_empty() {
-                return self.each_member(set, &clues, expr, try_member);
-            }
-        }
-        if clues.iter().all(|clue| !clue.path.is_empty()) {
-            let goal = self.goal.filter(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
-            let lookahead = Lookahead::new(&self.eval, hints, set, self.assigning, self.from_before);
-            if let Some(members) = lookahead.candidates(binder, body, env, goal) {
-                return members.into_iter().try_for_each(try_member);
-            }
-        }
-        self.each_member(set, &clues, expr, try_member)
-    }
-
-    /// What the event's `args` say of the tuple of an `\E <<a, b>>`, as paths into it.
-    #[cold]
-    fn component_clues(&self, binder: &Binder, body: Expr, then: &Then) -> Vec<(Vec<Key>, &Pattern)> {
-        let mut parts = Vec::new();
-        for (index, local) in (1..).zip(binder.locals.iter()) {
-            let mut clues = SmallVec::new();
-            let pin = |target: &Target| target.pin_component(self.eval.model.spec, body, local);
-            self.argument_clues(local, pin, body, then, &mut clues);
-            let component = [Key::exact(Value::Int(index))];
-            parts.extend(clues.iter().map(|clue| ([&component[..], clue.path].concat(), clue.pattern)));
-        }
-        parts
-    }
-
-    /// What the event's `args` say of a variable of an `\E`, on every route that can match.
-    #[inline]
-    fn argument_clues<'c>(
-        &'c self,
-        local: LocalId,
-        pin: impl FnOnce(&Target) -> Option<Name>,
-        body: Expr,
-        then: &Then,
-        clues: &mut SmallVec<[Clue<'c>; 2]>,
-    ) {
-        let Some(goal) = self.goal.filter(|goal| !goal.is_met()) else { return };
-        if goal.phase.get() == Phase::Before && then.may_claim {
-            return;
-        } else if goal.phase.get() == Phase::Before
-            && let Some(parameter) = goal.target.and_then(pin)
-        {
-            goal.clues(parameter).for_each(|clue| clues.push(clue));
-        }
-        if goal.wanted != 0 {
-            let name = self.eval.model.spec.locals[local.0 as usize].name;
-            if goal.wants(name) && (goal.routes.binds(body) | then.binds) & goal.routes.bit_of(name) == 0 {
-                goal.clues(name).for_each(|clue| clues.push(clue));
-            }
-        }
-    }
-
-    /// Runs the body of an `\E`, having noted the values that the event's `args` may ask about.
-    #[inline]
-    fn chosen(&self, binder: &Binder, body: Expr, env: &Env, then: &Then) -> Flow {
-        let Some(goal) = self.goal.filter(|goal| goal.wanted != 0) else {
-            return match self.sampler {
-                Some(sampler) => sampler.quantified(self, binder, body, env, then),
-                None => self.walk(body, env, then),
-            };
-        };
-        let outer = goal.bound.borrow().len();
-        for local in (binder.locals.first.0..).take(binder.locals.count as usize).map(LocalId) {
-            let name = self.eval.model.spec.locals[local.0 as usize].name;
-            if goal.wants(name) {
-                let value = attempt!(self, self.eval.local_view(local, env, &Spare::default()).cloned());
-                goal.bound.borrow_mut().push((name, value));
-            }
-        }
-        // A quantifier that ends before the call begins is not on the way to it.
-        let leave = || {
-            let ended = if goal.phase.get() == Phase::Before { outer } else { goal.bound.borrow().len() };
-            let aside: SmallVec<[_; 2]> = goal.bound.borrow_mut().drain(ended..).collect();
-            let flow = (then.run)();
-            goal.bound.borrow_mut().extend(aside);
-            flow
-        };
-        let flow = self.walk(body, env, &Then { run: &leave, ..*then });
-        goal.bound.borrow_mut().truncate(outer);
-        flow
-    }
-
-    /// Tries each member of a set that the clues allow.
-    #[inline]
-    fn each_member(&self, set: &Value, clues: &[Clue], expr: Expr, try_member: impl Fn(Value) -> Flow) -> Flow {
-        if let Some(sampler) = self.sampler {
-            return sampler.members(self, set, expr, &try_member);
-        }
-        let mut flow = Ok(());
-        let mut halts = |member| {
-            flow = try_member(member);
-            flow.is_err()
-        };
-        let listed = if clues.is_empty() {
-            find_member(set, |member| Ok(halts(member.clone()))).map(drop)
-        } else {
-            (|| {
-                for member in pattern::narrow(set, clues, self.eval.model.reading())? {
-                    limits::poll()?;
-                    if halts(member?) {
-                        break;
-                    }
-                }
-                Ok(())
-            })()
-        };
-        attempt!(self, listed.map_err(|error: Error| error.at(expr.span)));
-        flow
-    }
-
-    #[inline(never)]
     fn call(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         let called = Eval::callee(expr, env).map(|(definition, _)| definition);
         let goal = self.goal.filter(|goal| {
@@ -424,112 +288,6 @@ impl Walk<'_> {
         flow
     }
 
-    /// The variable that `left = ...` assigns, if it has no value yet.
-    #[inline]
-    fn open_variable(&self, left: Expr, env: &Env) -> Option<VarId> {
-        assigned_variable(&self.eval, left, env, self.assigning).filter(|&variable| self.draft.is_open(variable))
-    }
-
-    /// Whether a value shows what the event says of a variable, where that is compared early.
-    #[inline]
-    fn agrees(&self, variable: VarId, value: &Value) -> Result<bool> {
-        for observation in self.hints.map_or(&[][..], |hints| hints.observed) {
-            if observation.variable == variable && !clue(observation).holds(value, self.eval.model.reading())? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    #[inline]
-    fn assign(&self, variable: VarId, value: Value, expr: Expr, then: &Then) -> Flow {
-        if let Value::Lazy(_) = value {
-            let message = format!("{} is too large to be the value of a variable", value.abridged(80));
-            return self.fail(Error::of(ErrorKind::Unlistable, message).at(expr.span));
-        } else if !attempt!(self, self.agrees(variable, &value)) {
-            return Ok(());
-        }
-        self.draft.put(variable, Slot::Set(value));
-        let flow = (then.run)();
-        self.draft.put(variable, Slot::Open);
-        flow
-    }
-
-    #[inline(never)]
-    fn assign_member(&self, variable: VarId, expr: Expr, set: Expr, env: &Env, then: &Then) -> Flow {
-        let mut set = attempt!(self, self.eval.set_view(set, env, &Spare::default()).cloned());
-        if let Kind::SubsetEq(..) = expr.kind {
-            set = Value::power_set(set);
-        }
-        let clues = self.hints.map(|hints| hints.clues(variable)).unwrap_or_default();
-        self.each_member(&set, &clues, expr, |member| self.assign(variable, member, expr, then))
-    }
-
-    #[inline(never)]
-    fn keep(&self, variables: &[VarId], expr: Expr, then: &Then) -> Flow {
-        let mut assigned = SmallVec::<[VarId; 16]>::new();
-        let mut keep_all = || {
-            for &variable in variables {
-                let owned;
-                let old = match self.from_before {
-                    true => &self.draft.before[variable.0 as usize],
-                    false => {
-                        owned = self.eval.variable(variable)?;
-                        &owned
-                    }
-                };
-                if let Some(new) = self.draft.get(variable) {
-                    if !new.equals(old)? {
-                        return Ok(false);
-                    }
-                } else if self.agrees(variable, old)? {
-                    self.draft.put(variable, if self.from_before { Slot::Same } else { Slot::Set(old.clone()) });
-                    assigned.push(variable);
-                } else {
-                    return Ok(false);
-                }
-            }
-            Ok(true)
-        };
-        let flow = match keep_all() {
-            Ok(true) => (then.run)(),
-            Ok(false) => Ok(()),
-            Err(error) => self.fail(Error::at(error, expr.span)),
-        };
-        assigned.into_iter().for_each(|variable| self.draft.put(variable, Slot::Open));
-        flow
-    }
-
-    /// `UNCHANGED` of something that may turn out to be variables only now, such as a parameter.
-    #[inline(never)]
-    fn unchanged(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
-        match &expr.kind {
-            Kind::Variable(variable) => self.keep(&[*variable], expr, then),
-            Kind::Tuple(items) => self.unchanged_items(items, env, then),
-            Kind::Substitute(parameter, inner) if self.draft.slot_of(*parameter).is_none() => {
-                self.unchanged(inner, env, then)
-            }
-            Kind::Substitute(parameter, _)
-                if let Some(slot) = self.draft.slot_of(*parameter).filter(|&slot| self.draft.is_open(slot)) =>
-            {
-                self.assign(slot, attempt!(self, self.eval.value(expr, env)), expr, then)
-            }
-            _ if Eval::can_unfold(expr, env) => {
-                attempt!(self, self.eval.unfold(expr, env, |body, env| self.unchanged(body, env, then)))
-            }
-            _ => {
-                let (old, new) = (self.eval.value(expr, env), self.eval.primed().value(expr, env));
-                let same = old.and_then(|old| old.equals(&new?)).map_err(|error| error.at(expr.span));
-                if attempt!(self, same) { (then.run)() } else { Ok(()) }
-            }
-        }
-    }
-
-    fn unchanged_items(&self, items: &'static [Expr], env: &Env, then: &Then) -> Flow {
-        let [first, rest @ ..] = items else { return (then.run)() };
-        with_stack(|| self.unchanged(first, env, &Then { run: &|| self.unchanged_items(rest, env, then), ..*then }))
-    }
-
     #[inline(never)]
     fn compose(&self, first: Expr, second: Expr, env: &Env, then: &Then) -> Flow {
         let before = if let Variables::Known(state) = self.eval.now { state } else { &[] };
@@ -555,26 +313,5 @@ impl Walk<'_> {
             Walk { eval, from_before: false, ..*self }.walk(second, env, then)
         };
         first_half.walk(first, env, &self.before(&[second], &second_half, then))
-    }
-}
-
-/// The variable that an expression stands for: primed in an action, or unprimed in an initial predicate.
-#[inline]
-pub(super) fn assigned_variable(eval: &Eval, expr: Expr, env: &Env, level: Level) -> Option<VarId> {
-    let (expr, env) = env.resolve(expr);
-    match (&expr.kind, level) {
-        (Kind::Variable(variable), Level::State) => Some(*variable),
-        (Kind::Substitute(parameter, inner), Level::State) => match eval.next.slot_of(*parameter) {
-            Some((_, slot)) => Some(slot),
-            None => assigned_variable(eval, inner, env, level),
-        },
-        (Kind::Prime(inner), Level::Action) => assigned_variable(eval, inner, env, Level::State),
-        (Kind::Let(..), Level::Action) if expr.level == level => {
-            eval.unfold(expr, env, |body, env| assigned_variable(eval, body, env, level)).ok()?
-        }
-        (Kind::Call(_, args), _) if args.is_empty() && expr.level == level => {
-            eval.unfold(expr, env, |body, env| assigned_variable(eval, body, env, level)).ok()?
-        }
-        _ => None,
     }
 }

@@ -80,6 +80,28 @@ impl Rope {
         Rope::node(len, children[0].height() + 1, width, slots)
     }
 
+    /// A copy of an inner node with one child replaced by another of its height.
+    pub fn with_child(&self, child: usize, new: Rope) -> Rope {
+        let (width, growth) = (self.width(), new.len() as i64 - self.child(child).len() as i64);
+        let mut least = (self.slots().len() > 2 * width).then(|| new.least().clone());
+        let mut new = Some(Value::Seq(Seq(new)));
+        let slots = self.slots().iter().enumerate().map(|(slot, old)| match old {
+            Value::Int(end) if (width + child..2 * width).contains(&slot) => Value::Int(end + growth),
+            _ if slot == child
+                && let Some(new) = new.take() =>
+            {
+                new
+            }
+            _ if slot == 2 * width + child
+                && let Some(least) = least.take() =>
+            {
+                least
+            }
+            _ => old.clone(),
+        });
+        Rope::node(self.len().wrapping_add_signed(growth as isize), self.height(), width, slots)
+    }
+
     /// A copy of a positional rope with one item replaced. The root keeps its domain.
     pub fn with_item(&self, index: usize, item: Value) -> Rope {
         let Some(node) = &self.0 else { return Rope::EMPTY };

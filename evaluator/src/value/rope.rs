@@ -116,6 +116,9 @@ impl Rope {
         }
         let (child, start) = self.locate(index);
         let edited = self.child(child).splice(index - start, removed, added, layout);
+        if edited.height() + 1 == self.height() && edited.can_be_a_child() {
+            return self.with_child(child, edited);
+        }
         self.around(0..child, &edited, child + 1..self.width(), layout)
     }
 

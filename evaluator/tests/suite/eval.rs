@@ -22,6 +22,7 @@ Above(v) == IF v = v THEN {n \in Nat : n > v} ELSE {}
 Ahead(v) == IF v = v THEN {n \in Nat : n > v'} ELSE {}
 Reachable(v) == IF v = v THEN {n \in Nat : ENABLED (x' = 7 /\ v' = n)} ELSE {}
 Member(n, S) == n \in S
+Double == 2 * x
 RECURSIVE Count(_), Endless(_)
 Count(n) == IF n = 0 THEN 0 ELSE 1 + Count(n - 1)
 Endless(n) == Endless(n) + 1
@@ -139,4 +140,26 @@ fn limits_are_errors() {
         (r"{<<m, n>> : m, n \in 1..1000000}", "fails: the limit is"),
     ];
     check(on_the_step, &cases);
+}
+
+#[test]
+fn a_function_fails_only_where_it_is_used() {
+    check(
+        on_the_step,
+        &[
+            (r"[n \in 0..1 |-> 6 \div n][x]", "6"),
+            (r"[n \in 0..1 |-> 6 \div n][x - 1]", "fails: zero"),
+            (r"<<x, [n \in 0..1 |-> 6 \div n]>>", "fails: zero"),
+        ],
+    );
+}
+
+#[test]
+fn a_state_function_is_remembered_for_each_state_apart() {
+    let holds = |model: &Model| {
+        let [from, to] = [1, 2].map(|x| State::from_iter([Value::Int(x)]));
+        let steps = Steps { model, routes: &Routes::new(model.spec), plain: false };
+        steps.holds(model.spec.next.unwrap(), &from, &to).map(Value::from).map_err(|error| error.message().into())
+    };
+    check(holds, &[("<<Double, Double', Double, Double'>> = <<2, 4, 2, 4>>", "TRUE"), ("Double' = Double", "FALSE")]);
 }

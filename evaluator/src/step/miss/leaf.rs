@@ -11,7 +11,8 @@ use crate::explain::{Field, Finding, Flaw, Mismatch, mismatches};
 use crate::ir::{Expr, Kind, Level, VarId};
 use crate::pattern::Clue;
 use crate::state::Slot;
-use crate::step::walk::{self, Halt, Walk, assigned_variable};
+use crate::step::assign::assigned_variable;
+use crate::step::walk::{self, Halt, Walk};
 use crate::step::{clue, term};
 use crate::value::Value;
 

@@ -1,0 +1,156 @@
+//! A walk's choices: the members of an `\E`'s set that are worth trying.
+
+use smallvec::SmallVec;
+
+use super::goal::Phase;
+use super::lookahead::Lookahead;
+use super::routes::Target;
+use super::walk::{Flow, Then, Walk, attempt};
+use crate::error::Error;
+use crate::eval::{Env, Eval, Spare, find_member};
+use crate::ir::{Binder, Expr, LocalId};
+use crate::limits;
+use crate::pattern::{self, Clue, Key, Pattern};
+use crate::value::{Name, Value};
+
+/// A product this small is quicker to try whole than to narrow by its parts.
+const MAX_TUPLES_TRIED: u64 = 64;
+
+impl Walk<'_> {
+    #[inline(never)]
+    pub(super) fn exists(&self, expr: Expr, binder: &'static Binder, body: Expr, env: &Env, then: &Then) -> Flow {
+        let try_member =
+            |member: Value| attempt!(self, Eval::bind(binder, member, env, |env| self.chosen(binder, body, env, then)));
+        let mut clues = SmallVec::new();
+        if self.hints.is_some() && !binder.tuple {
+            self.argument_clues(binder.locals.first, |target| target.pin(expr), body, then, &mut clues);
+        }
+        if let ([clue], Some(set)) = (&clues[..], binder.set)
+            && let Some(member) = clue.only_reading()
+        {
+            return if attempt!(self, self.eval.has(set, member, env)) { try_member(member.clone()) } else { Ok(()) };
+        }
+        let spare = Spare::default();
+        let set = attempt!(self, self.eval.range_of(binder, env, &spare));
+        let Some(hints) = self.hints else { return self.each_member(set, &[], expr, try_member) };
+        if binder.tuple && matches!(set, Value::Lazy(_)) && set.size().is_none_or(|size| size > MAX_TUPLES_TRIED) {
+            let parts = self.component_clues(binder, body, then);
+            let clues: Vec<_> = parts.iter().map(|(path, pattern)| Clue { path, pattern }).collect();
+            if !clues.is_empty() {
+                return self.each_member(set, &clues, expr, try_member);
+            }
+        }
+        if clues.iter().all(|clue| !clue.path.is_empty()) {
+            let goal = self.goal.filter(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
+            let lookahead = Lookahead::new(&self.eval, hints, set, self.assigning, self.from_before);
+            if let Some(members) = lookahead.candidates(binder, body, env, goal) {
+                return members.into_iter().try_for_each(try_member);
+            }
+        }
+        self.each_member(set, &clues, expr, try_member)
+    }
+
+    /// What the event's `args` say of the tuple of an `\E <<a, b>>`, as paths into it.
+    #[cold]
+    fn component_clues(&self, binder: &Binder, body: Expr, then: &Then) -> Vec<(Vec<Key>, &Pattern)> {
+        let mut parts = Vec::new();
+        for (index, local) in (1..).zip(binder.locals.iter()) {
+            let mut clues = SmallVec::new();
+            let pin = |target: &Target| target.pin_component(self.eval.model.spec, body, local);
+            self.argument_clues(local, pin, body, then, &mut clues);
+            let component = [Key::exact(Value::Int(index))];
+            parts.extend(clues.iter().map(|clue| ([&component[..], clue.path].concat(), clue.pattern)));
+        }
+        parts
+    }
+
+    /// What the event's `args` say of a variable of an `\E`, on every route that can match.
+    #[inline]
+    fn argument_clues<'c>(
+        &'c self,
+        local: LocalId,
+        pin: impl FnOnce(&Target) -> Option<Name>,
+        body: Expr,
+        then: &Then,
+        clues: &mut SmallVec<[Clue<'c>; 2]>,
+    ) {
+        let Some(goal) = self.goal.filter(|goal| !goal.is_met()) else { return };
+        if goal.phase.get() == Phase::Before && then.may_claim {
+            return;
+        } else if goal.phase.get() == Phase::Before
+            && let Some(parameter) = goal.target.and_then(pin)
+        {
+            goal.clues(parameter).for_each(|clue| clues.push(clue));
+        }
+        if goal.wanted != 0 {
+            let name = self.eval.model.spec.locals[local.0 as usize].name;
+            if goal.wants(name) && (goal.routes.binds(body) | then.binds) & goal.routes.bit_of(name) == 0 {
+                goal.clues(name).for_each(|clue| clues.push(clue));
+            }
+        }
+    }
+
+    /// Runs the body of an `\E`, having noted the values that the event's `args` may ask about.
+    #[inline]
+    fn chosen(&self, binder: &Binder, body: Expr, env: &Env, then: &Then) -> Flow {
+        let Some(goal) = self.goal.filter(|goal| goal.wanted != 0) else {
+            return match self.sampler {
+                Some(sampler) => sampler.quantified(self, binder, body, env, then),
+                None => self.walk(body, env, then),
+            };
+        };
+        let outer = goal.bound.borrow().len();
+        for local in (binder.locals.first.0..).take(binder.locals.count as usize).map(LocalId) {
+            let name = self.eval.model.spec.locals[local.0 as usize].name;
+            if goal.wants(name) {
+                let value = attempt!(self, self.eval.local_view(local, env, &Spare::default()).cloned());
+                goal.bound.borrow_mut().push((name, value));
+            }
+        }
+        // A quantifier that ends before the call begins is not on the way to it.
+        let leave = || {
+            let ended = if goal.phase.get() == Phase::Before { outer } else { goal.bound.borrow().len() };
+            let aside: SmallVec<[_; 2]> = goal.bound.borrow_mut().drain(ended..).collect();
+            let flow = (then.run)();
+            goal.bound.borrow_mut().extend(aside);
+            flow
+        };
+        let flow = self.walk(body, env, &Then { run: &leave, ..*then });
+        goal.bound.borrow_mut().truncate(outer);
+        flow
+    }
+
+    /// Tries each member of a set that the clues allow.
+    #[inline]
+    pub(super) fn each_member(
+        &self,
+        set: &Value,
+        clues: &[Clue],
+        expr: Expr,
+        try_member: impl Fn(Value) -> Flow,
+    ) -> Flow {
+        if let Some(sampler) = self.sampler {
+            return sampler.members(self, set, expr, &try_member);
+        }
+        let mut flow = Ok(());
+        let mut halts = |member| {
+            flow = try_member(member);
+            flow.is_err()
+        };
+        let listed = if clues.is_empty() {
+            find_member(set, |member| Ok(halts(member.clone()))).map(drop)
+        } else {
+            (|| {
+                for member in pattern::narrow(set, clues, self.eval.model.reading())? {
+                    limits::poll()?;
+                    if halts(member?) {
+                        break;
+                    }
+                }
+                Ok(())
+            })()
+        };
+        attempt!(self, listed.map_err(|error: Error| error.at(expr.span)));
+        flow
+    }
+}
