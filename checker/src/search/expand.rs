@@ -129,7 +129,7 @@ impl Search<'_> {
     ) -> Result<()> {
         let from = expansion.from.clone();
         // A named action most likely did something, and a line with no name most likely did no more than it says.
-        let changes_first = named != self.contrary;
+        let changes_first = expansion.layer > 0 && named != self.contrary;
         let (mut reached, mut stutter) = (Ok(()), None);
         let mut reach = |state: State, calls: &[DefId]| {
             let first = from.first.clone().or_else(|| self.options.remember_first.then(|| state.clone()));

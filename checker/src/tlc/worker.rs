@@ -8,7 +8,7 @@ use tlatrace_evaluator::error::Result;
 use tlatrace_evaluator::ir::Expr;
 use tlatrace_evaluator::limits;
 use tlatrace_evaluator::monitor::{Monitor, Violation};
-use tlatrace_evaluator::spec::Formula;
+use tlatrace_evaluator::spec::{Formula, Part};
 use tlatrace_evaluator::state::State;
 
 use super::finding::{Checked, Finding, Status};
@@ -18,6 +18,9 @@ use super::search::Search;
 use super::store::{Row, Values};
 use super::symmetry::Symmetry;
 use super::table::{Id, NONE};
+
+/// How many of one state's successors are remembered as allowed.
+const MAX_ALLOWED: usize = 64;
 
 /// One thread of a search.
 pub struct Worker<'a> {
@@ -32,6 +35,8 @@ pub struct Worker<'a> {
     found: Vec<Pending>,
     /// The successors of the current state, if temporal properties need them.
     successors: Vec<(Id, State)>,
+    /// Successors of the current state that the properties have allowed, since many choices may lead to one.
+    allowed: Vec<State>,
 }
 
 impl<'a> Worker<'a> {
@@ -45,6 +50,7 @@ impl<'a> Worker<'a> {
             current: Pending { state: NONE, level: 0 },
             found: Vec::new(),
             successors: Vec::new(),
+            allowed: Vec::new(),
         }
     }
 
@@ -92,6 +98,7 @@ impl<'a> Worker<'a> {
 
     fn generate(&mut self, formula: Expr, from: Option<(&State, &Row)>) -> Checked {
         let (steps, mut checked) = (self.search.steps, Ok(()));
+        self.allowed.clear();
         let listed = steps.all(formula, from.map(|(state, _)| state), &mut |state, _| {
             checked = self.arrive(from, &state).map_err(|finding| self.blame(finding, Some(&state)));
             if checked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -122,7 +129,17 @@ impl<'a> Worker<'a> {
             self.judge(violation, state)?;
         }
         if before.is_some() {
-            self.judge(self.monitor.check_arrival(before, state)?, state)?;
+            if !self.allowed.contains(state) {
+                self.judge(self.monitor.check_arrival(before, state)?, state)?;
+                let properties = &self.search.steps.model.spec.properties;
+                let has_steps = properties.iter().any(|property| property.part == Part::Step);
+                if has_steps
+                    && self.allowed.len() < MAX_ALLOWED
+                    && properties.iter().all(|property| !property.expr.impure)
+                {
+                    self.allowed.push(state.clone());
+                }
+            }
             self.enqueue(stored);
             if let (Some(_), Some((id, _))) = (self.search.graph, stored) {
                 self.successors.push((id, state.clone()));

@@ -13,6 +13,7 @@ EXTENDS Integers, Sequences, Bags, TLC
 VARIABLE x
 Init == x = 0
 NoItems == x = <<>>
+Anywhere == x \in 1..5000
 Up == x' = x + 1
 Down == x' = x - 1
 Set(i) == x' = i
@@ -200,4 +201,10 @@ fn a_count_of_zero_in_a_bag_loses_no_step() {
 fn a_wide_choice_is_not_listed_while_one_of_its_states_will_do() {
     let options = CheckOptions { max_states: 1000, ..CheckOptions::default() };
     check("", options, &[(r"Up \/ \E k \in 1..100000 : Set(k)", "'action':'Set';'action':'Up'", Accepted, 2)]);
+}
+
+#[test]
+fn the_last_of_many_initial_states_is_found() {
+    let log = "'action':'Up';'action':'Up','state':{'x':5002}";
+    check("INIT Anywhere NEXT Next", CheckOptions::default(), &[("Up", log, Accepted, 2)]);
 }
