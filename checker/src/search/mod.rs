@@ -10,6 +10,7 @@ mod expand;
 mod feed;
 mod layer;
 mod order;
+mod past;
 mod window;
 
 use std::collections::BTreeSet;
@@ -21,16 +22,15 @@ use feed::Feed;
 use layer::{Arrival, Node, Position};
 use order::Cut;
 use tlatrace_evaluator::demand::Route;
-use tlatrace_evaluator::error::{Error, ErrorKind, Result};
+use tlatrace_evaluator::error::{Error, Result};
 use tlatrace_evaluator::ir::DefId;
-use tlatrace_evaluator::limits::{self, Limit};
+use tlatrace_evaluator::limits;
 use tlatrace_evaluator::monitor::Monitor;
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::Steps;
 use window::Window;
 
 use crate::log::LogError;
-use crate::outcome::Step;
 
 /// How many tasks of a layer are run, and how many new states each may add, while no choice is open.
 const IN_STEP: usize = 16;
@@ -38,9 +38,6 @@ const IN_STEP: usize = 16;
 const NARROW: usize = 2;
 /// How many tasks of a layer are run in vain before another place is tried.
 const PATIENCE: usize = 32;
-/// Past both of these, the oldest open choices are closed: tried to their end, or else given up.
-const HELD_LAYERS: usize = 4096;
-const HELD_NODES: usize = 200_000;
 /// The states that each event adds to the allowance for trying old choices.
 const STATES_PER_EVENT: u64 = 32;
 /// How many candidates and calls may be evaluated for each state that may be visited.
@@ -93,6 +90,7 @@ pub fn search<'a>(
         visited: 0,
         visit_limit: 0,
         closing_allowance: options.max_states,
+        may_catch_up: true,
         lost: None,
     };
     let stop = search.run();
@@ -129,6 +127,8 @@ struct Search<'a> {
     visited: u64,
     visit_limit: u64,
     closing_allowance: u64,
+    /// Catching up has not yet met a task that is too much work.
+    may_catch_up: bool,
     /// Why some behaviours were never tried, and from which layer. The log can then be accepted, but not rejected.
     lost: Option<(Error, usize)>,
 }
@@ -229,58 +229,6 @@ impl Search<'_> {
         self.returns = 0;
         self.visit_limit = self.visited.saturating_add(states);
         limits::limit_work(limits::polls().saturating_add(states.max(1_000_000).saturating_mul(WORK_PER_STATE)));
-    }
-
-    #[inline]
-    fn drop_past(&mut self) -> Result<()> {
-        self.closing_allowance = self.closing_allowance.saturating_add(STATES_PER_EVENT);
-        loop {
-            let (oldest, crowded) = (self.window.oldest, self.window.nodes > HELD_NODES);
-            let held = self.frontier - oldest;
-            if !self.window[oldest].has_tasks() {
-                if held <= if crowded { 2 } else { Step::WINDOW } {
-                    return Ok(());
-                }
-            } else if crowded && held > HELD_LAYERS {
-                self.close_oldest()?;
-            } else {
-                return Ok(());
-            }
-            self.window.drop_oldest();
-        }
-    }
-
-    /// Finishes the oldest layer's tasks if the allowance covers it, and otherwise gives them up.
-    #[cold]
-    fn close_oldest(&mut self) -> Result<()> {
-        let (oldest, before) = (self.window.oldest, self.visited);
-        if self.lost.is_none() {
-            self.renew_limits();
-            self.visit_limit =
-                self.visit_limit.min(before.saturating_add(self.closing_allowance.min(HELD_NODES as u64)));
-            match self.finish(oldest) {
-                Err(error) if matches!(error.kind(), ErrorKind::Limit(Limit::States)) => {
-                    let message = "the log left too many states possible to keep them all, and none of those kept fits";
-                    self.lost = Some((Error::of(ErrorKind::Limit(Limit::States), message), oldest));
-                }
-                finished => finished?,
-            }
-            self.closing_allowance = self.closing_allowance.saturating_sub(self.visited - before);
-            self.note_tasks(oldest + 1);
-            self.renew_limits();
-        }
-        for open in &mut self.open {
-            open.remove(&oldest);
-        }
-        Ok(())
-    }
-
-    /// Runs every task of a layer.
-    fn finish(&mut self, layer: usize) -> Result<()> {
-        while let Some(task) = self.window[layer].tasks.iter_mut().find_map(|tasks| tasks.pop_front()) {
-            self.expand(layer, task, HELD_NODES)?;
-        }
-        Ok(())
     }
 
     /// Where to go on after working on a layer.
