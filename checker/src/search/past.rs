@@ -9,8 +9,9 @@ use crate::outcome::Step;
 /// Old choices are seen to once in this many events. Going back and forth more often would cost more than the work
 /// itself, since invariants are checked by difference from the last state.
 const PERIOD: usize = 256;
-/// Catching up stops at a layer with more states than this, or at a task that is more work than this.
-const CATCH_UP_WIDTH: usize = 64;
+/// Catching up stops after this many new states, so that it adds little to the cost of a log that is accepted, or
+/// at a task that is more work than this.
+const CATCH_UP_STATES: u64 = 2 * PERIOD as u64;
 const CATCH_UP_WORK: u64 = 1_000_000;
 /// Past both of these, the oldest open choices are closed: tried to their end, or else given up.
 const HELD_LAYERS: usize = 4096;
@@ -74,14 +75,15 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Runs the tasks that were left behind, oldest first, while the layers stay narrow. After a burst of choices
+    /// Runs some of the tasks that were left behind, oldest first. After a burst of choices
     /// that soon merge, this puts the search back in step with the log.
     #[cold]
     fn catch_up(&mut self) -> Result<()> {
+        let until = self.visited + CATCH_UP_STATES;
         let oldest_open = self.open.iter().filter_map(|open| open.first()).min().copied();
         for layer in oldest_open.unwrap_or(self.frontier)..self.frontier {
             while self.may_catch_up
-                && (layer..=layer + 1).all(|layer| self.window[layer].nodes.len() <= CATCH_UP_WIDTH)
+                && self.visited < until
                 && let Some(queue) = self.window[layer].tasks.iter().position(|tasks| !tasks.is_empty())
                 && let Some(task) = self.window[layer].tasks[queue].pop_front()
             {
