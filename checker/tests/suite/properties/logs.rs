@@ -38,20 +38,27 @@ pub fn some_hidden(rng: &mut Rng) -> Vec<String> {
 pub fn recorded(subject: &Subject, length: usize, hidden: &[String], rng: &mut Rng) -> Vec<Json> {
     let (detail, repeats) = ([0, 1, 2, 4, 8][rng.usize(..5)], rng.u8(..3) == 0);
     let (mut log, mut from) = (Vec::<Json>::new(), None::<State>);
-    let mut steps = 0;
+    let (mut steps, mut skipped) = (0, false);
     while log.len() < length {
         steps += 1;
         let arrival = rng.choice(arrivals(subject.steps(true), from.as_ref(), &Demand::default())).unwrap();
         let mut event = event(subject, from.as_ref(), &arrival, detail, rng);
         let is_hidden = arrival.1.iter().any(|&call| hidden.contains(&subject.model.spec.definition(call).name));
-        if from.is_some() && repeats && event["action"].as_str().is_some_and(|name| name != "Stuttering") && rng.bool()
+        let is_skipped = (is_hidden || from.is_none()) && steps < 4 * length && rng.u8(..3) > 0;
+        if from.is_some()
+            && !is_skipped
+            && repeats
+            && event["action"].as_str().is_some_and(|name| name != "Stuttering")
+            && rng.bool()
         {
-            log.pop_if(|last| last["action"] == event["action"]);
+            // A `repeat` has no hidden step inside it.
+            log.pop_if(|last| !skipped && last["action"] == event["action"]);
             event["repeat"] = json!(true);
         }
-        if !((is_hidden || from.is_none()) && steps < 4 * length && rng.u8(..3) > 0) {
+        if !is_skipped {
             log.push(event);
         }
+        skipped = is_skipped;
         from = Some(arrival.0);
     }
     log

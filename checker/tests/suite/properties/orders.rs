@@ -5,8 +5,10 @@ use serde_json::{Value as Json, json};
 use tlatrace::log::LogOptions;
 use tlatrace::outcome::Verdict;
 
+use super::events::decoded;
 use super::grammar::Grammar;
 use super::logs::{checker, lines, mutate, outcome, recorded, some_hidden};
+use super::reference::Reference;
 use super::{Subject, check};
 
 const PROCESSES: usize = 3;
@@ -89,11 +91,20 @@ fn concurrent_agrees_with_trying_every_order() {
         let steps = dealt(steps, rng);
         let orders = orders(&steps, start, &Vec::from_iter(0..steps.len()));
         let outcomes = orders.iter().map(|order| outcome(&checker, order, &LogOptions::default(), false));
-        let best = outcomes.max_by_key(|outcome| (outcome.events, outcome.verdict == Verdict::Violated)).unwrap();
+        let best = outcomes.max_by_key(|outcome| outcome.events).unwrap();
+        // An order that broke an invariant earlier may still match one event more than the best.
+        let reference = Reference { subject: &subject, hidden: &hidden };
+        let goes_on =
+            |order: &Vec<Json>| reference.matches(&decoded(&subject, &lines(&order[..=best.events as usize])));
+        let verdict = match best.verdict {
+            Verdict::Accepted => Verdict::Accepted,
+            _ if orders.iter().any(goes_on) => Verdict::Violated,
+            _ => Verdict::Rejected,
+        };
         let log = [start, &steps].concat();
         let found = outcome(&checker, &log, &concurrent(), rng.bool());
         let case = format!("{}\nhidden {hidden:?}\n{}", subject.text, lines(&log).join("\n"));
-        assert_eq!((found.verdict, found.events), (best.verdict, best.events), "{:?}\n{case}", found.failure);
-        census.note(best.verdict.name());
+        assert_eq!((found.verdict, found.events), (verdict, best.events), "{:?}\n{case}", found.failure);
+        census.note(verdict.name());
     });
 }

@@ -35,6 +35,11 @@ impl Reference<'_> {
         }
     }
 
+    /// Whether some behaviour matches the events, with the invariants set aside.
+    pub fn matches(&self, events: &[Event]) -> bool {
+        self.layers(events, (), &|(), _, _, _| Some(())).iter().all(|layer| !layer.is_empty())
+    }
+
     /// Whether some safe behaviour matches the events with just the counts of actions that an outcome gives.
     pub fn has_counts(&self, events: &[Event], outcome: &LogOutcome) -> bool {
         let spec = self.subject.model.spec;
