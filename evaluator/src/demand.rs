@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{DefId, VarId};
-use crate::pattern::{Edit, Key, Pattern};
+use crate::pattern::{Clue, Edit, Key, Pattern};
 use crate::value::{Name, Value};
 
 /// What an event asks of a step. The default asks nothing. A typical one owns no allocation.
@@ -57,6 +57,13 @@ pub struct Argument {
     pub path: Box<[Key]>,
     /// What is there.
     pub pattern: Pattern,
+}
+
+impl Argument {
+    #[inline]
+    pub(crate) fn clue(&self) -> Clue<'_> {
+        Clue { path: &self.path, pattern: &self.pattern }
+    }
 }
 
 /// The value of a variable after the step, or of a part of it.

@@ -211,6 +211,16 @@ impl Locals {
 }
 
 impl Kind {
+    /// The tests and arms of an `IF`, a `CASE` or an implication, and the arm for when no test is true.
+    pub fn arms(&self) -> Option<(Vec<(Expr, Expr)>, Option<Expr>)> {
+        match self {
+            Kind::If(test, then, otherwise) => Some((vec![(test, then)], Some(otherwise))),
+            Kind::Implies(test, then) => Some((vec![(test, then)], None)),
+            Kind::Case(arms, other) => Some((arms.to_vec(), *other)),
+            _ => None,
+        }
+    }
+
     /// Visits each operand, in the order in which it is written. It does not enter definitions.
     pub fn for_each_child(&self, mut visit: impl FnMut(Expr)) {
         use Kind::*;

@@ -74,7 +74,7 @@ impl Search<'_> {
     /// Returns whether one of the events is a `repeat`.
     #[inline]
     fn take_events(&mut self, expansion: &mut Expansion) -> Result<bool> {
-        let (steps, mut repeats) = (self.steps, false);
+        let (steps, mut repeats) = (self.stepper, false);
         let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(false) };
         for (index, cut) in expansion.from.cut.choices(&next) {
             if expansion.room == 0 || expansion.from.repeating.is_some_and(|repeating| repeating != index) {
@@ -92,7 +92,7 @@ impl Search<'_> {
     }
 
     fn take_unlogged(&mut self, expansion: &mut Expansion) -> Result<()> {
-        let steps = self.steps;
+        let steps = self.stepper;
         let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(()) };
         let mut demands = Vec::new();
         for (index, _) in expansion.from.cut.choices(&next) {

@@ -27,7 +27,7 @@ use tlatrace_evaluator::ir::DefId;
 use tlatrace_evaluator::limits;
 use tlatrace_evaluator::monitor::Monitor;
 use tlatrace_evaluator::state::State;
-use tlatrace_evaluator::step::Steps;
+use tlatrace_evaluator::step::{Stepper, Steps};
 use window::Window;
 
 use crate::log::LogError;
@@ -76,8 +76,10 @@ pub fn search<'a>(
     let spec = steps.model.spec;
     let position = Position { state: State::from_iter([]), first: None, cut: Cut::default(), repeating: None };
     let root = Node { position, parent: 0, arrival: Arrival::Start, calls: Default::default(), breach: None };
+    let stepper = Stepper::new(steps);
     let mut search = Search {
         steps,
+        stepper: &stepper,
         options,
         monitor: Monitor::new(steps),
         feed: Feed::new(batches, spec.variables.len(), progress),
@@ -110,6 +112,7 @@ enum Stop {
 
 struct Search<'a> {
     steps: Steps<'a>,
+    stepper: &'a Stepper<'a>,
     options: Options<'a>,
     monitor: Monitor<'a>,
     feed: Feed<'a>,

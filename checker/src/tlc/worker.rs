@@ -10,6 +10,7 @@ use tlatrace_evaluator::limits;
 use tlatrace_evaluator::monitor::{Monitor, Violation};
 use tlatrace_evaluator::spec::{Formula, Part};
 use tlatrace_evaluator::state::State;
+use tlatrace_evaluator::step::Stepper;
 
 use super::finding::{Checked, Finding, Status};
 use super::host::{self, Tally, in_successor};
@@ -29,6 +30,9 @@ pub struct Worker<'a> {
     values: Values<'a>,
     symmetry: Option<Symmetry<'a>>,
     monitor: Monitor<'a>,
+    stepper: Stepper<'a>,
+    /// What the stepper finds. It is kept for its storage.
+    listed: Vec<State>,
     /// The state being expanded; before the initial states, none, at level 0.
     current: Pending,
     /// New states that the queue does not have yet.
@@ -47,6 +51,8 @@ impl<'a> Worker<'a> {
             values: Values::new(&search.session.store),
             symmetry: search.group.map(Symmetry::new),
             monitor: Monitor::new(search.steps),
+            stepper: Stepper::new(search.steps),
+            listed: Vec::new(),
             current: Pending { state: NONE, level: 0 },
             found: Vec::new(),
             successors: Vec::new(),
@@ -99,6 +105,14 @@ impl<'a> Worker<'a> {
     fn generate(&mut self, formula: Expr, from: Option<(&State, &Row)>) -> Checked {
         let (steps, mut checked) = (self.search.steps, Ok(()));
         self.allowed.clear();
+        if from.is_some_and(|(state, _)| self.stepper.list(state, &mut self.listed)) {
+            let listed = mem::take(&mut self.listed);
+            for state in &listed {
+                self.arrive(from, state).map_err(|finding| self.blame(finding, Some(state)))?;
+            }
+            self.listed = listed;
+            return Ok(());
+        }
         let listed = steps.all(formula, from.map(|(state, _)| state), &mut |state, _| {
             checked = self.arrive(from, &state).map_err(|finding| self.blame(finding, Some(&state)));
             if checked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::{Arc, Weak};
 
+use smallvec::SmallVec;
+
 use super::{Env, Eval, Source, Variables, deeper};
 use crate::error::{Error, Result};
 use crate::ir::{Expr, Level, VarId};
@@ -15,8 +17,34 @@ pub(super) struct Closure {
     model: Weak<Model>,
     now: SavedVariables,
     next: SavedVariables,
-    frame: Option<Arc<SavedFrame>>,
+    frames: Frames,
     speculative: bool,
+}
+
+/// The locals in scope somewhere.
+pub(crate) struct Frames(Option<Arc<SavedFrame>>);
+
+/// Gives a lazy value a place in [`Supply::kept`], or none.
+type Placer<'a> = dyn FnMut(Expr, &Env) -> Option<u32> + 'a;
+
+/// The values of locals that had none when their frames were captured.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Supply<'a> {
+    /// For bound variables, by their tags.
+    pub tagged: &'a [Value],
+    /// For lazy values. Those that get evaluated are put here, for the next time.
+    pub kept: &'a [OnceCell<Value>],
+}
+
+impl Frames {
+    pub fn capture(eval: &Eval, env: &Env, place: &mut Placer) -> Self {
+        Frames(SavedFrame::of(eval, env, place, &mut Vec::new()))
+    }
+
+    /// Runs `work` in that scope.
+    pub fn restore<R>(&self, eval: &Eval, supply: Supply, work: &dyn Fn(&Env) -> R) -> R {
+        SavedFrame::restore(&self.0, eval, supply, work)
+    }
 }
 
 enum SavedVariables {
@@ -28,6 +56,9 @@ enum SavedVariables {
 struct SavedFrame {
     first: u32,
     values: Vec<Option<Value>>,
+    tag: Option<u32>,
+    /// The locals that have a place among the kept values, each with that place.
+    places: Vec<(usize, usize)>,
     lazy: Option<(&'static [Expr], Scope)>,
     level: Level,
     parent: Option<Arc<SavedFrame>>,
@@ -44,7 +75,7 @@ impl Closure {
             model: eval.model.this.clone(),
             now: SavedVariables::of(eval.now),
             next: SavedVariables::of(eval.next),
-            frame: SavedFrame::of(eval, env, &mut Vec::new()),
+            frames: Frames::capture(eval, env, &mut |_, _| None),
             speculative: eval.speculative,
         }
     }
@@ -58,7 +89,7 @@ impl Closure {
             speculative: self.speculative,
             ..Eval::new(&model, None, None)
         };
-        deeper(|| SavedFrame::restore(&self.frame, &eval, &|env| work(&eval, env)))?
+        deeper(|| self.frames.restore(&eval, Supply::default(), &|env| work(&eval, env)))?
     }
 }
 
@@ -91,14 +122,14 @@ impl SavedVariables {
 
 impl SavedFrame {
     /// `saved` lists the frames done so far by address, since one may be both a parent and a caller.
-    fn of(eval: &Eval, env: &Env, saved: &mut Vec<(usize, Arc<Self>)>) -> Option<Arc<Self>> {
+    fn of(eval: &Eval, env: &Env, place: &mut Placer, saved: &mut Vec<(usize, Arc<Self>)>) -> Option<Arc<Self>> {
         let parent = env.parent?;
         let address = std::ptr::from_ref(env).addr();
         if let Some((_, frame)) = saved.iter().rev().take(16).find(|(other, _)| *other == address) {
             return Some(frame.clone());
         }
         with_stack(|| {
-            let parent = Self::of(eval, parent, saved);
+            let parent = Self::of(eval, parent, place, saved);
             let values: Vec<_> = match env.source {
                 Source::Watched(watch) => vec![Some(watch.read().clone())],
                 _ => (0..env.count as usize).map(|index| eval.held(env, index).cloned()).collect(),
@@ -108,22 +139,33 @@ impl SavedFrame {
             let lazy = match env.source {
                 Source::Lazy { exprs, scope: None } => Some((exprs, Scope::Itself)),
                 Source::Lazy { exprs, scope: Some(scope) } if needed => {
-                    Some((exprs, Scope::Caller(Self::of(eval, scope, saved))))
+                    Some((exprs, Scope::Caller(Self::of(eval, scope, place, saved))))
                 }
                 _ => None,
             };
-            let frame = Arc::new(SavedFrame { first: env.first, values, lazy, level: env.level, parent });
+            let tag = if let Source::Unknown(tag) = env.source { Some(tag) } else { None };
+            let mut places = Vec::new();
+            if let Source::Lazy { exprs, scope } = env.source {
+                let place = |(index, &expr)| Some((index, place(expr, scope.unwrap_or(env))? as usize));
+                places.extend(exprs.iter().enumerate().filter_map(place));
+            }
+            let frame = Arc::new(SavedFrame { first: env.first, values, tag, places, lazy, level: env.level, parent });
             saved.push((address, frame.clone()));
             Some(frame)
         })
     }
 
-    fn restore<R>(frame: &Option<Arc<Self>>, eval: &Eval, work: &dyn Fn(&Env) -> R) -> R {
+    fn restore<R>(frame: &Option<Arc<Self>>, eval: &Eval, supply: Supply, work: &dyn Fn(&Env) -> R) -> R {
         let Some(frame) = frame else { return work(&Env::ROOT) };
-        let values: Vec<_> =
-            frame.values.iter().map(|held| held.clone().map_or_else(OnceCell::new, OnceCell::from)).collect();
-        with_stack(|| {
-            Self::restore(&frame.parent, eval, &|parent| {
+        let value = |(index, held): (usize, &Option<Value>)| {
+            let value = held.as_ref().or_else(|| supply.tagged.get(frame.tag? as usize + index));
+            value.cloned().map_or_else(OnceCell::new, OnceCell::from)
+        };
+        let values: SmallVec<[_; 4]> = frame.values.iter().enumerate().map(value).collect();
+        let places = || frame.places.iter().map(|&(index, place)| (&values[index], &supply.kept[place]));
+        places().for_each(|(local, kept)| share(kept, local));
+        let result = with_stack(|| {
+            Self::restore(&frame.parent, eval, supply, &|parent| {
                 let bound = Env { level: frame.level, ..parent.with_values(crate::ir::LocalId(frame.first), &values) };
                 let lazy = |exprs, scope: Option<&Env>| {
                     work(&Env { source: Source::Lazy { exprs, scope }, context: eval.context, ..bound })
@@ -132,10 +174,18 @@ impl SavedFrame {
                     None => work(&bound),
                     Some((exprs, Scope::Itself)) => lazy(exprs, None),
                     Some((exprs, Scope::Caller(caller))) => {
-                        Self::restore(caller, eval, &|scope| lazy(exprs, Some(scope)))
+                        Self::restore(caller, eval, supply, &|scope| lazy(exprs, Some(scope)))
                     }
                 }
             })
-        })
+        });
+        places().for_each(|(local, kept)| share(local, kept));
+        result
+    }
+}
+
+fn share(from: &OnceCell<Value>, to: &OnceCell<Value>) {
+    if let Some(value) = from.get() {
+        to.get_or_init(|| value.clone());
     }
 }

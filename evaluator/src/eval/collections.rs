@@ -12,9 +12,9 @@ use crate::ir::{Binder, Expr, LocalId, Update};
 use crate::value::{MAX_LISTED, Set, Value};
 
 /// A filter of a larger set that has not been listed stays lazy, since it is most likely used for membership.
-const EAGER_FILTER: u64 = 4096;
+pub(crate) const EAGER_FILTER: u64 = 4096;
 /// A function on a larger domain is computed only where it is applied.
-const EAGER_FUNCTION: u64 = 1 << 20;
+pub(crate) const EAGER_FUNCTION: u64 = 1 << 20;
 
 /// Below more calls than this, a failure is most likely a recursion that does not end, and is not put off.
 const MAX_DEFERRED: u32 = 100;
@@ -121,8 +121,7 @@ impl Eval<'_> {
         if !defined && domain.size().is_some_and(|size| size <= EAGER_FUNCTION) {
             let mut values = Values::new();
             match self.each_value(binders, &sets, body, env, &mut values) {
-                Ok(()) if matches!(domain.as_range(), Some((1, _))) => return Ok(Value::tuple(values)),
-                Ok(()) => return Ok(Value::function(domain.as_set()?, values)),
+                Ok(()) => return tabulate(&domain, values),
                 Err(error)
                     if error.kind() != ErrorKind::Evaluation || self.speculative || DEPTH.get() > MAX_DEFERRED =>
                 {
@@ -186,4 +185,12 @@ impl Eval<'_> {
             _ => Ok(old.clone()),
         }
     }
+}
+
+/// The function with these values, one for each member of a set that may be lazy.
+pub(crate) fn tabulate(domain: &Value, values: impl IntoIterator<Item = Value>) -> Result<Value> {
+    Ok(match domain.as_range() {
+        Some((1, _)) => Value::tuple(values),
+        _ => Value::function(domain.as_set()?, values),
+    })
 }

@@ -117,6 +117,17 @@ impl<'a> Env<'a> {
         (expr, env)
     }
 
+    /// The tag of a local that has no value, plus its place in its frame.
+    pub(crate) fn tag_of(&self, local: LocalId) -> Option<u32> {
+        let (frame, index) = self.find(local)?;
+        if let Source::Unknown(tag) = frame.source { Some(tag + index as u32) } else { None }
+    }
+
+    /// Tells this scope from the others that exist at the same time. It is 0 where there is no local.
+    pub(crate) fn address(&self) -> usize {
+        self.parent.map_or(0, |_| std::ptr::from_ref(self).addr())
+    }
+
     /// The source of the bound variable that an expression comes down to, if it is one.
     #[inline]
     pub(crate) fn source_of(&self, expr: Expr) -> Option<Source<'a>> {

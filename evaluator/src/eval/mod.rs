@@ -15,6 +15,8 @@ mod watch;
 use std::cell::{Cell, OnceCell};
 
 pub(crate) use binder::find_member;
+pub(crate) use closure::{Frames, Supply};
+pub(crate) use collections::{EAGER_FILTER, EAGER_FUNCTION, tabulate};
 pub use env::Env;
 pub(crate) use env::Source;
 pub(crate) use recall::Recall;
@@ -184,7 +186,7 @@ impl<'a> Eval<'a> {
 
     /// The value of an expression, if it is there to be had with no computing.
     #[inline(always)]
-    fn peek<'v>(&'v self, expr: Expr, env: &'v Env) -> Option<&'v Value> {
+    pub(crate) fn peek<'v>(&'v self, expr: Expr, env: &'v Env) -> Option<&'v Value> {
         match &expr.kind {
             Kind::Apply(function, key) => self.peek_apply(function, key, env),
             Kind::Call(definition, args) if args.is_empty() => self.peek_definition(*definition),

@@ -31,6 +31,9 @@ use crate::value::Value;
 /// A quantifier that takes no more calls and members than this is quicker to evaluate whole than to keep track of.
 const SMALL: u64 = 100;
 
+/// Compiling the invariants costs about as much as checking this many states.
+const INTERPRETED_FIRST: u64 = 32;
+
 /// An invariant or a safety property that was not kept.
 #[derive(Clone, Debug)]
 pub struct Violation {
@@ -60,6 +63,8 @@ pub struct Monitor<'a> {
     last: Option<State>,
     classes: Classes,
     small: u64,
+    /// How many more states are checked before the invariants are compiled.
+    interpreted: u64,
     changes: Changes,
     bound: RefCell<Vec<Value>>,
 }
@@ -77,7 +82,7 @@ impl<'a> Monitor<'a> {
                 name,
                 expr,
                 part,
-                plan: (!steps.plain).then(|| Plan::new(&eval, &classes, expr)),
+                plan: (!steps.plain).then(|| Plan::new(&eval, &classes, expr, false)),
                 proof: None,
             })
             .collect();
@@ -87,6 +92,7 @@ impl<'a> Monitor<'a> {
             last: None,
             classes,
             small: SMALL,
+            interpreted: INTERPRETED_FIRST,
             changes: Changes::default(),
             bound: RefCell::default(),
         }
@@ -97,11 +103,28 @@ impl<'a> Monitor<'a> {
         Monitor { small: 0, ..self }
     }
 
+    /// The same monitor, compiling at once, so that tests on a few states cover that.
+    pub fn eager(self) -> Self {
+        Monitor { interpreted: 0, ..self }
+    }
+
+    #[cold]
+    fn compile(&mut self) {
+        let eval = Eval::new(self.steps.model, None, None);
+        for Watched { expr, plan, .. } in &mut self.invariants {
+            *plan = plan.as_ref().map(|_| Plan::new(&eval, &self.classes, expr, true));
+        }
+    }
+
     /// The first invariant that a state does not keep. An error means that a limit was reached.
     pub fn check_state(&mut self, state: &State) -> Result<Option<Violation>> {
         if self.invariants.is_empty() {
             return Ok(None);
         }
+        if self.interpreted == 0 {
+            self.compile();
+        }
+        self.interpreted = self.interpreted.wrapping_sub(1);
         let last = self.last.replace(state.clone()).unwrap_or_else(|| state.clone());
         self.changes.compare(&last, state, |variable| self.classes.has_any(variable));
         self.changes.classes = self.classes.touched_by(&self.changes);

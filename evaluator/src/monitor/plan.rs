@@ -1,6 +1,6 @@
 //! An invariant taken apart into the pieces that can be checked again on their own.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::collect::{place_of, quantified};
 use super::memo::Memo;
@@ -8,6 +8,7 @@ use super::reads::{Classes, Key, Read, Reads};
 use crate::eval::{Env, Eval};
 use crate::ir::{Binder, Expr, Kind, Level};
 use crate::library::Role;
+use crate::machine::Program;
 use crate::value::Value;
 
 /// Past these, the rest of an invariant is one piece.
@@ -20,6 +21,10 @@ pub(super) struct Plan {
     /// Nothing about it needs remembering but that it held.
     pub stateless: bool,
     pub shape: Shape,
+    /// Evaluates it whole, if it is ever so evaluated.
+    pub program: Option<RefCell<Program>>,
+    /// It is an `\A` with nothing to remember, and has always had so few members that finding the changed ones is no gain.
+    pub is_tiny: Cell<bool>,
 }
 
 pub(super) enum Shape {
@@ -64,8 +69,9 @@ pub(super) struct Quantifier {
 }
 
 impl Plan {
-    pub fn new(eval: &Eval, classes: &Classes, invariant: Expr) -> Plan {
-        Planner { eval, classes, pieces: 0 }.plan(invariant, &Env::ROOT, 0, 0)
+    /// Whether it is `compiled` makes no difference to its shape, so a proof serves for either.
+    pub fn new(eval: &Eval, classes: &Classes, invariant: Expr, compiled: bool) -> Plan {
+        Planner { eval, classes, pieces: 0, compiled }.plan(invariant, &Env::ROOT, 0, 0)
     }
 
     /// Its conjuncts, or itself.
@@ -89,11 +95,22 @@ struct Planner<'a> {
     eval: &'a Eval<'a>,
     classes: &'a Classes,
     pieces: u32,
+    compiled: bool,
 }
 
 impl Planner<'_> {
     /// `depth` counts the quantifiers around `expr`, and `nesting` all the pieces.
     fn plan(&mut self, expr: Expr, env: &Env, depth: usize, nesting: usize) -> Plan {
+        if let Kind::Call(called, args) = &expr.kind
+            && let definition = self.eval.model.spec.definition(*called)
+            && args.is_empty()
+            && depth == 0
+            && definition.outer.is_none()
+            && nesting < MAX_NESTING
+        {
+            // Its body needs no frame.
+            return self.plan(definition.body, &Env::ROOT, depth, nesting + 1);
+        }
         self.pieces += 1;
         let reads = Reads::of(self.eval, expr, env).classified(self.classes);
         let splits = nesting < MAX_NESTING && self.pieces < MAX_PIECES && expr.level.max(env.level) > Level::Constant;
@@ -106,7 +123,15 @@ impl Planner<'_> {
             Shape::Forall(quantifier) => quantifier.body.stateless,
             Shape::Or(_) | Shape::Exists(_) => false,
         };
-        Plan { expr, reads, stateless, shape }
+        let is_evaluated_whole = match shape {
+            Shape::Whole | Shape::Typed { .. } => true,
+            Shape::Forall(_) | Shape::Exists(_) => depth == 0,
+            _ => false,
+        };
+        let compiles = self.compiled && is_evaluated_whole && !reads.everything;
+        let program = compiles.then(|| Program::predicate(self.eval, expr, env, depth)).flatten().map(RefCell::new);
+        let is_tiny = stateless && program.is_some() && matches!(&shape, Shape::Forall(all) if all.queue.is_none());
+        Plan { expr, reads, stateless, shape, program, is_tiny: Cell::new(is_tiny) }
     }
 
     fn split(&mut self, expr: Expr, env: &Env, depth: usize, nesting: usize, reads: &Reads) -> Option<Shape> {

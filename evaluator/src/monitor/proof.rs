@@ -10,6 +10,9 @@ use crate::eval::{Env, Eval};
 use crate::limits;
 use crate::value::Value;
 
+/// A quantifier with nothing to remember is cheap to keep track of, so it counts as small only at this share of the work.
+const TINY_SHARE: u64 = 12;
+
 /// What is remembered of a piece that holds.
 #[derive(Default)]
 pub(super) enum Proof {
@@ -59,7 +62,7 @@ impl Prover<'_> {
     /// Evaluates a piece afresh. None if it is false.
     pub fn prove(&self, plan: &Plan, env: &Env) -> Result<Option<Proof>> {
         match &plan.shape {
-            Shape::Whole | Shape::Typed { .. } => Ok(self.new.truth(plan.expr, env)?.then_some(Proof::Nothing)),
+            Shape::Whole | Shape::Typed { .. } => Ok(self.whole(plan, env)?.then_some(Proof::Nothing)),
             Shape::And(parts) => Ok(self.prove_parts(parts, plan.stateless, env)?.ok()),
             Shape::Or(parts) => {
                 for (index, part) in parts.iter().enumerate() {
@@ -86,12 +89,25 @@ impl Prover<'_> {
         .map_err(|error| error.at(plan.expr.span))
     }
 
+    /// The truth of a piece, with no regard to what changed.
+    #[inline]
+    pub fn whole(&self, plan: &Plan, env: &Env) -> Result<bool> {
+        // A program does not tell a jump what it compares.
+        if let (Some(program), None) = (&plan.program, self.jump)
+            && let Some(holds) = program.borrow_mut().holds(&self.new, &self.bound.borrow())
+        {
+            return Ok(holds);
+        }
+        self.new.truth(plan.expr, env)
+    }
+
     /// Evaluates an outermost quantifier whole, unless that turns out to be much work.
     fn if_small(&self, plan: &Plan, env: &Env) -> Option<Result<bool>> {
         if self.small == 0 || !self.bound.borrow().is_empty() {
             return None;
         }
-        limits::within_work(self.small, || self.new.truth(plan.expr, env))
+        let work = if plan.stateless { self.small / TINY_SHARE } else { self.small };
+        limits::within_work(work, || self.whole(plan, env))
     }
 
     /// The proof of a conjunction, or the index of its first false conjunct.
@@ -132,7 +148,13 @@ impl Prover<'_> {
     pub fn renew_touched(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
         match (&plan.shape, proof) {
             (Shape::Forall(_) | Shape::Exists(_), Proof::Small) => matches!(self.if_small(plan, env), Some(Ok(true))),
-            (Shape::Whole, _) => matches!(self.new.truth(plan.expr, env), Ok(true)),
+            (Shape::Forall(_), _) if plan.is_tiny.get() => {
+                // Its memos have missed the changes so far, so once it has grown it is proved afresh.
+                let holds = self.if_small(plan, env);
+                plan.is_tiny.set(holds.is_some());
+                matches!(holds, Some(Ok(true)))
+            }
+            (Shape::Whole, _) => matches!(self.whole(plan, env), Ok(true)),
             (Shape::And(parts), Proof::Parts(proofs)) => {
                 parts.iter().zip(proofs).all(|(part, proof)| self.renew(part, env, proof))
             }
@@ -159,7 +181,7 @@ impl Prover<'_> {
             }
             (Shape::Forall(quantifier), proof) => self.renew_forall(quantifier, env, proof).unwrap_or(false),
             (Shape::Exists(quantifier), proof) => self.renew_exists(quantifier, env, proof).unwrap_or(false),
-            (Shape::Typed { .. }, _) => matches!(self.new.truth(plan.expr, env), Ok(true)),
+            (Shape::Typed { .. }, _) => matches!(self.whole(plan, env), Ok(true)),
             (Shape::Or(_), _) => false,
         }
     }

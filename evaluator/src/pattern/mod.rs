@@ -68,7 +68,7 @@ fn is_empty_collection(value: &Value) -> bool {
 
 /// The model value that has this string as its name.
 #[inline]
-fn namesake(string: &Value) -> Option<Value> {
+pub(crate) fn namesake(string: &Value) -> Option<Value> {
     match string {
         Value::Name(name) if name.is_model_value() => Some(Value::Model(*name)),
         _ => None,

@@ -74,23 +74,38 @@ impl Walk<'_> {
         then: &Then,
         clues: &mut SmallVec<[Clue<'c>; 2]>,
     ) {
+        if let Some(goal) = self.goal {
+            self.each_naming(local, pin, body, then, |index| clues.push(goal.args[index].clue()));
+        }
+    }
+
+    /// Visits the places in the event's `args` that name a variable of an `\E`, on every route that can match.
+    #[inline]
+    pub(super) fn each_naming(
+        &self,
+        local: LocalId,
+        pin: impl FnOnce(&Target) -> Option<Name>,
+        body: Expr,
+        then: &Then,
+        mut visit: impl FnMut(usize),
+    ) {
         let Some(goal) = self.goal.filter(|goal| !goal.is_met()) else { return };
+        let mut named = |name| (0..goal.args.len()).filter(|&index| goal.args[index].name == name).for_each(&mut visit);
         if goal.phase.get() == Phase::Before && then.may_claim {
             return;
         } else if goal.phase.get() == Phase::Before
             && let Some(parameter) = goal.target.and_then(pin)
         {
-            goal.clues(parameter).for_each(|clue| clues.push(clue));
+            named(parameter);
         }
         if goal.wanted != 0 {
             let name = self.eval.model.spec.locals[local.0 as usize].name;
             if goal.wants(name) && (goal.routes.binds(body) | then.binds) & goal.routes.bit_of(name) == 0 {
-                goal.clues(name).for_each(|clue| clues.push(clue));
+                named(name);
             }
         }
     }
 
-    /// Runs the body of an `\E`, having noted the values that the event's `args` may ask about.
     #[inline]
     fn chosen(&self, binder: &Binder, body: Expr, env: &Env, then: &Then) -> Flow {
         let Some(goal) = self.goal.filter(|goal| goal.wanted != 0) else {
@@ -99,25 +114,8 @@ impl Walk<'_> {
                 None => self.walk(body, env, then),
             };
         };
-        let outer = goal.bound.borrow().len();
-        for local in (binder.locals.first.0..).take(binder.locals.count as usize).map(LocalId) {
-            let name = self.eval.model.spec.locals[local.0 as usize].name;
-            if goal.wants(name) {
-                let value = attempt!(self, self.eval.local_view(local, env, &Spare::default()).cloned());
-                goal.bound.borrow_mut().push((name, value));
-            }
-        }
-        // A quantifier that ends before the call begins is not on the way to it.
-        let leave = || {
-            let ended = if goal.phase.get() == Phase::Before { outer } else { goal.bound.borrow().len() };
-            let aside: SmallVec<[_; 2]> = goal.bound.borrow_mut().drain(ended..).collect();
-            let flow = (then.run)();
-            goal.bound.borrow_mut().extend(aside);
-            flow
-        };
-        let flow = self.walk(body, env, &Then { run: &leave, ..*then });
-        goal.bound.borrow_mut().truncate(outer);
-        flow
+        let value = |local| self.eval.local_view(local, env, &Spare::default()).cloned();
+        attempt!(self, goal.noting(self.eval.model.spec, binder, value, then, |then| self.walk(body, env, then)))
     }
 
     /// Tries each member of a set that the clues allow.

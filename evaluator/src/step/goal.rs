@@ -2,13 +2,18 @@
 
 use std::cell::{Cell, RefCell};
 
+use smallvec::SmallVec;
+
 use super::routes::{Routes, Target};
 use super::term;
+use super::walk::{Flow, Then};
 use crate::demand::{Argument, Demand, Derived, Route};
 use crate::error::Result;
 use crate::eval::{Env, Eval, Spare};
-use crate::ir::{Expr, Kind, LocalId};
+use crate::ir::{Binder, DefId, Expr, Kind, LocalId};
+use crate::limits::with_stack;
 use crate::pattern::Clue;
+use crate::spec::Spec;
 use crate::value::{Name, Value};
 
 /// Where a route stands relative to the call that it claims as the event's.
@@ -88,12 +93,69 @@ impl<'a> Goal<'a> {
     #[inline]
     pub fn clues(&self, name: Name) -> impl Iterator<Item = Clue<'a>> + use<'a> {
         let named = self.args.iter().filter(move |argument| argument.name == name);
-        named.map(|argument| Clue { path: &argument.path, pattern: &argument.pattern })
+        named.map(Argument::clue)
     }
 
     #[inline]
-    fn parameter(&self, name: Name) -> Option<usize> {
+    pub fn parameter(&self, name: Name) -> Option<usize> {
         self.target?.parameters.iter().position(|&parameter| parameter == name)
+    }
+
+    /// The parameter of the call that has this name.
+    #[inline]
+    pub fn parameter_local(&self, eval: &Eval, name: Name) -> Option<LocalId> {
+        let first = eval.model.spec.definition(self.target?.definition).parameters.first;
+        Some(LocalId(first.0 + self.parameter(name)? as u32))
+    }
+
+    /// What the innermost `\E` on the route has bound a name to.
+    pub fn innermost(&self, name: Name) -> Option<Value> {
+        self.bound.borrow().iter().rfind(|(bound, _)| *bound == name).map(|(_, value)| value.clone())
+    }
+
+    /// Whether a call of this definition could be the one that the event names.
+    #[inline]
+    pub fn awaits(&self, called: Option<DefId>) -> bool {
+        self.phase.get() == Phase::Before && self.target.is_some_and(|target| Some(target.definition) == called)
+    }
+
+    #[inline]
+    pub fn during(&self, phase: Phase, run: impl FnOnce() -> Flow) -> Flow {
+        let earlier = self.phase.replace(phase);
+        let flow = run();
+        self.phase.set(earlier);
+        flow
+    }
+
+    /// Runs the body of an `\E`, having noted the values that the event's `args` may ask about.
+    #[inline]
+    pub fn noting(
+        &self,
+        spec: &Spec,
+        binder: &Binder,
+        value_of: impl Fn(LocalId) -> Result<Value>,
+        then: &Then,
+        body: impl FnOnce(&Then) -> Flow,
+    ) -> Result<Flow> {
+        let outer = self.bound.borrow().len();
+        for local in binder.locals.iter() {
+            let name = spec.locals[local.0 as usize].name;
+            if self.wants(name) {
+                let value = value_of(local).inspect_err(|_| self.bound.borrow_mut().truncate(outer))?;
+                self.bound.borrow_mut().push((name, value));
+            }
+        }
+        // A quantifier that ends before the call begins is not on the way to it.
+        let leave = || {
+            let ended = if self.phase.get() == Phase::Before { outer } else { self.bound.borrow().len() };
+            let aside: SmallVec<[_; 2]> = self.bound.borrow_mut().drain(ended..).collect();
+            let flow = with_stack(then.run);
+            self.bound.borrow_mut().extend(aside);
+            flow
+        };
+        let flow = body(&Then { run: &leave, ..*then });
+        self.bound.borrow_mut().truncate(outer);
+        Ok(flow)
     }
 
     /// Whether the call whose frame is `env` matches the event's `args`. Before the call has `ended`, only its
@@ -101,15 +163,13 @@ impl<'a> Goal<'a> {
     #[inline]
     pub fn matches(&self, eval: &Eval, env: &Env, ended: bool) -> Result<bool> {
         let reading = eval.model.reading();
-        let first = self.target.map_or(0, |target| eval.model.spec.definition(target.definition).parameters.first.0);
-        let local = |index: usize| LocalId(first + index as u32);
-        let innermost =
-            |name| self.bound.borrow().iter().rfind(|(bound, _)| *bound == name).map(|(_, value)| value.clone());
         for argument in self.args {
-            let clue = Clue { path: &argument.path, pattern: &argument.pattern };
-            let holds = match self.parameter(argument.name) {
-                Some(index) => clue.holds(eval.local_view(local(index), env, &Spare::default())?, reading)?,
-                None if ended => innermost(argument.name).map_or(Ok(false), |value| clue.holds(&value, reading))?,
+            let clue = argument.clue();
+            let holds = match self.parameter_local(eval, argument.name) {
+                Some(local) => clue.holds(eval.local_view(local, env, &Spare::default())?, reading)?,
+                None if ended => {
+                    self.innermost(argument.name).map_or(Ok(false), |value| clue.holds(&value, reading))?
+                }
                 None => true,
             };
             if !holds {
@@ -119,9 +179,9 @@ impl<'a> Goal<'a> {
         if self.derived.is_empty() || (self.judged_late && !ended) {
             return Ok(true);
         }
-        term::all_match(eval, self.derived, &|name| match self.parameter(name) {
-            Some(index) => Ok(Some(eval.local_view(local(index), env, &Spare::default())?.clone())),
-            None => Ok(innermost(name)),
+        term::all_match(eval, self.derived, &|name| match self.parameter_local(eval, name) {
+            Some(local) => Ok(Some(eval.local_view(local, env, &Spare::default())?.clone())),
+            None => Ok(self.innermost(name)),
         })
     }
 }

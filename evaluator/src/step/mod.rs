@@ -5,14 +5,17 @@
 
 mod assign;
 mod choice;
+mod compile;
 mod dice;
 mod direct;
 mod goal;
 mod lookahead;
 mod miss;
+mod question;
 mod routes;
 mod sample;
 mod seen;
+mod stepper;
 mod term;
 mod unify;
 mod verify;
@@ -28,14 +31,15 @@ pub use miss::{Attempt, Choice};
 pub use routes::Routes;
 pub use sample::{Sample, Sampled};
 use smallvec::SmallVec;
+pub use stepper::Stepper;
 use walk::{Flow, Halt, Then, Walk};
 
-use crate::demand::{Demand, Observation, Route};
+use crate::demand::{Argument, Demand, Observation, Route};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Recall, Variables};
 use crate::ir::{DefId, Expr, Instance, Level, VarId};
 use crate::model::Model;
-use crate::pattern::{self, Clue};
+use crate::pattern::{self, Clue, Pattern};
 use crate::state::{Draft, State};
 use crate::value::Value;
 
@@ -70,6 +74,19 @@ impl Steps<'_> {
 
     /// The states after each step from `from` that meets a demand. `first` is where the behaviour began.
     pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
+        self.successors_by(from, first, demand, emit, |_, _, _| false)
+    }
+
+    /// `shortcut` is tried on `Next` before the walk, and says whether it has found every step.
+    #[inline]
+    fn successors_by(
+        &self,
+        from: &State,
+        first: &State,
+        demand: &Demand,
+        emit: &mut Emit,
+        shortcut: impl FnOnce(Expr, &[Observation], &mut Emit) -> bool,
+    ) -> Result<Trouble> {
         let next =
             self.model.spec.next.ok_or_else(|| Error::new("there is no next-state action: name one with --next"))?;
         let edited;
@@ -95,6 +112,9 @@ impl Steps<'_> {
             if matches!(demand.route, Route::Stutter) {
                 return Ok(trouble);
             }
+        }
+        if shortcut(next, observed, emit) {
+            return Ok(trouble);
         }
         let more = self.search((next, &Env::ROOT), Some(from), demand, observed, false, emit)?;
         Ok(Trouble { failure: trouble.failure.or(more.failure), unlisted: trouble.unlisted.or(more.unlisted) })
@@ -212,6 +232,13 @@ fn unassigned(model: &Model, variable: VarId, calls: &[DefId], formula: Expr) ->
 #[inline]
 fn clue(observation: &Observation) -> Clue<'_> {
     Clue { path: &observation.path, pattern: &observation.pattern }
+}
+
+/// Whether an argument is given whole, as something with no parts.
+#[inline]
+fn is_scalar(argument: &Argument) -> bool {
+    argument.path.is_empty()
+        && (matches!(&argument.pattern, Pattern::Text(_)) || argument.clue().only_reading().is_some())
 }
 
 /// A variable's bit in a mask. Those past the 64th have none, and so take part in no shortcut.

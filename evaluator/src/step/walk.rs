@@ -115,7 +115,7 @@ impl Walk<'_> {
 
     /// Whether a formula can only be true or false, with nothing to assign and nothing that the event names.
     #[inline]
-    fn is_guard(&self, expr: Expr, env: &Env) -> bool {
+    pub fn is_guard(&self, expr: Expr, env: &Env) -> bool {
         expr.level.max(env.level) < self.assigning
             && self.goal.is_none_or(|goal| match goal.phase.get() {
                 Phase::Before => !goal.may_claim_in(expr),
@@ -126,7 +126,7 @@ impl Walk<'_> {
 
     /// Whether an index shows that no route through a formula matches the event.
     #[inline]
-    fn is_hopeless(&self, expr: Expr, then: &Then) -> bool {
+    pub fn is_hopeless(&self, expr: Expr, then: &Then) -> bool {
         let Some(hints) = self.hints else { return false };
         match self.goal {
             Some(goal) => goal.phase.get() == Phase::Before && !then.may_claim && !goal.may_claim_in(expr),
@@ -195,7 +195,7 @@ impl Walk<'_> {
 
     /// `run`, which goes through `later` and on to `then`.
     #[inline]
-    fn before<'t>(&self, later: &[Expr], run: &'t dyn Fn() -> Flow, then: &Then) -> Then<'t> {
+    pub fn before<'t>(&self, later: &[Expr], run: &'t dyn Fn() -> Flow, then: &Then) -> Then<'t> {
         let Then { mut may_claim, mut binds, .. } = *then;
         if let Some(goal) = self.goal.filter(|goal| !goal.is_met()) {
             for part in later {
@@ -241,9 +241,7 @@ impl Walk<'_> {
     #[inline(never)]
     fn call(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         let called = Eval::callee(expr, env).map(|(definition, _)| definition);
-        let goal = self.goal.filter(|goal| {
-            goal.phase.get() == Phase::Before && goal.target.is_some_and(|target| Some(target.definition) == called)
-        });
+        let goal = self.goal.filter(|goal| goal.awaits(called));
         let calls = self.progress.zip(called).map(|(progress, called)| {
             progress.calls.borrow_mut().push(called);
             &progress.calls
@@ -277,15 +275,11 @@ impl Walk<'_> {
             if !attempt!(self, goal.matches(&self.eval, env, true)) {
                 return Ok(());
             }
-            goal.phase.set(Phase::After);
-            let flow = (then.run)();
-            goal.phase.set(Phase::Inside);
-            flow
+            goal.during(Phase::After, then.run)
         };
-        goal.phase.set(if judged { Phase::After } else { Phase::Inside });
-        let flow = self.walk(body, env, &Then::finally(if judged { then.run } else { &leave }));
-        goal.phase.set(Phase::Before);
-        flow
+        let (phase, rest): (_, &dyn Fn() -> Flow) =
+            if judged { (Phase::After, then.run) } else { (Phase::Inside, &leave) };
+        goal.during(phase, || self.walk(body, env, &Then::finally(rest)))
     }
 
     #[inline(never)]

@@ -198,6 +198,14 @@ impl Value {
         }
     }
 
+    /// Drops the value, with no call if it owns nothing.
+    #[inline(always)]
+    pub(crate) fn discard(self) {
+        if self.is_inline() {
+            std::mem::forget(self);
+        }
+    }
+
     /// Whether the value owns no allocation. Such a value is equal only to what it [`is`](Value::is).
     #[inline]
     pub fn is_inline(&self) -> bool {

@@ -21,6 +21,8 @@ fn made_by(subject: &Subject, operator: &str, from: Option<&State>, rng: &mut Rn
 /// Wanders by edits and jumps. It mostly backs away from a state that breaks an invariant, so that proofs are renewed.
 fn wander(subject: &Subject, rng: &mut Rng, census: &mut Census) {
     let mut monitor = Monitor::new(subject.steps(false));
+    monitor = if rng.bool() { monitor.meticulous() } else { monitor };
+    monitor = if rng.bool() { monitor.eager() } else { monitor };
     let fresh = |rng: &mut Rng| made_by(subject, "Fresh", None, rng).unwrap();
     let (mut last, mut good, mut failures) = (fresh(rng), Vec::<State>::new(), 0);
     let (mut was_kept, enough_work) = (false, limits::polls() + 100_000);

@@ -1,11 +1,13 @@
 //! Narrowed steps against plain ones.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use serde_json::{Map, Value as Json, json};
 use tlatrace_evaluator::demand::{Demand, Route};
 use tlatrace_evaluator::state::State;
+use tlatrace_evaluator::step::Stepper;
 
 use super::events::{Arrival, arrivals, damage, decoded, event};
 use super::grammar::Grammar;
@@ -47,7 +49,14 @@ fn states(arrivals: impl IntoIterator<Item = Arrival>) -> HashSet<State> {
     arrivals.into_iter().map(|(state, _)| state).collect()
 }
 
-fn compare_steps(subject: &Subject, from: Option<&State>, all: &[Arrival], rng: &mut Rng, census: &mut Census) {
+fn compare_steps(
+    subject: &Subject,
+    stepper: &Stepper,
+    from: Option<&State>,
+    all: &[Arrival],
+    rng: &mut Rng,
+    census: &mut Census,
+) {
     let arrival = &all[rng.usize(..all.len())];
     let mut event = event(subject, from, arrival, [0, 3, 6, 8, 8][rng.usize(..5)], rng);
     if from.is_some() && rng.bool() {
@@ -65,6 +74,18 @@ fn compare_steps(subject: &Subject, from: Option<&State>, all: &[Arrival], rng: 
         format!("{}\n{event}\nfrom {from:?}\n{} against {}: {states:#?}", subject.text, other.len(), plain.len())
     };
     assert!(fast == plain, "{}", differing(&fast));
+    if let Some(from) = from {
+        let mut compiled = Vec::new();
+        let mut emit = |state, calls: &[_]| {
+            compiled.push((state, calls.to_vec()));
+            ControlFlow::Continue(())
+        };
+        stepper.successors(from, from, &demand, &mut emit).unwrap();
+        let is_on_route = |calls: &[_]| !matches!(demand.route, Route::Through(action) if !calls.contains(&action));
+        assert!(compiled.iter().all(|(_, calls)| is_on_route(calls)), "{event}\n{}", subject.text);
+        let compiled = states(compiled);
+        assert!(compiled == plain, "compiled: {}", differing(&compiled));
+    }
     if event.get("args").is_none() {
         // The plain mode uses the index of routes too, so it is held to a walk that knows nothing of the event.
         let fits = |(state, calls): &&Arrival| {
@@ -106,11 +127,11 @@ fn narrowing_loses_no_step() {
     let expected = ["matched", "refused", "matched with args", "refused with args", "held", "did not hold"];
     check(150, &expected, |rng, census| {
         let subject = Subject::new(grammar.module(rng.u32(1..=2), rng));
-        let mut from = None;
+        let (mut from, stepper) = (None, Stepper::new(subject.steps(false)).eager());
         for _ in 0..8 {
             let all = arrivals(subject.steps(true), from.as_ref(), &Demand::default());
             for _ in 0..(4000 / all.len()).min(16) {
-                compare_steps(&subject, from.as_ref(), &all, rng, census);
+                compare_steps(&subject, &stepper, from.as_ref(), &all, rng, census);
                 from.iter().for_each(|from| compare_holds(&subject, from, &all, rng, census));
             }
             from = rng.choice(all).map(|(state, _)| state);

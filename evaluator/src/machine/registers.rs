@@ -1,0 +1,66 @@
+//! Where a program's operands are.
+
+use std::cell::OnceCell;
+use std::ops::Index;
+
+use crate::error::Result;
+use crate::ir::VarId;
+use crate::value::Value;
+
+/// A constant, a local, an intermediate value, or a variable of the current state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Register(pub u32);
+
+impl Register {
+    const FIRST_VARIABLE: u32 = 1 << 31;
+
+    /// A variable is read where it is, and cannot be written.
+    pub fn of_variable(variable: VarId) -> Register {
+        Register(Self::FIRST_VARIABLE + variable.0)
+    }
+
+    pub fn is_variable(self) -> bool {
+        self.0 >= Self::FIRST_VARIABLE
+    }
+}
+
+/// The values of a running program.
+pub(crate) struct Registers<'a> {
+    pub(super) own: &'a mut [Value],
+    pub(super) state: &'a [Value],
+    pub(super) kept: &'a mut [OnceCell<Value>],
+}
+
+impl Index<Register> for Registers<'_> {
+    type Output = Value;
+
+    #[inline(always)]
+    fn index(&self, Register(number): Register) -> &Value {
+        match self.own.get(number as usize) {
+            Some(value) => value,
+            None => &self.state[number.wrapping_sub(Register::FIRST_VARIABLE) as usize],
+        }
+    }
+}
+
+impl Registers<'_> {
+    #[inline(always)]
+    pub fn put(&mut self, register: Register, value: Value) {
+        std::mem::replace(&mut self.own[register.0 as usize], value).discard();
+    }
+
+    /// The value, listed if it can be.
+    #[inline(always)]
+    pub fn settled(&self, register: Register) -> Result<&Value> {
+        self.operand(register, false)
+    }
+
+    /// The value as a built-in operator takes it.
+    #[inline(always)]
+    pub(super) fn operand(&self, register: Register, lazy: bool) -> Result<&Value> {
+        match &self[register] {
+            value @ Value::Lazy(_) if !lazy => value.settled_view(),
+            value => Ok(value),
+        }
+    }
+}

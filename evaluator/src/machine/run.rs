@@ -1,0 +1,203 @@
+//! Running a program.
+
+use std::ops::Range;
+
+use super::op::{Instruction, Op};
+use super::registers::{Register, Registers};
+use super::{Program, give_up};
+use crate::error::Result;
+use crate::eval::{EAGER_FILTER, EAGER_FUNCTION, Env, Eval, Variables, tabulate};
+use crate::library::{Builtin, Call, Host, Run};
+use crate::limits;
+use crate::value::{Names, Set, Shape, Value};
+
+impl<Q> Program<Q> {
+    #[inline(never)]
+    pub(super) fn execute(
+        &mut self,
+        eval: &Eval,
+        mut ask: impl FnMut(&Q, &mut Registers) -> Result<bool>,
+    ) -> Result<bool> {
+        let Variables::Known(state) = eval.now else { return Err(give_up()) };
+        let (code, thunks, gathered) = (&*self.code, &mut *self.thunks, &mut self.gathered);
+        let at = &mut Registers { own: &mut self.registers, state, kept: &mut self.kept };
+        if !thunks.is_empty() {
+            forget(thunks, at, 0..thunks.len());
+        }
+        let mut next = 0;
+        loop {
+            let Instruction { op, into, when, jump } = &code[next as usize];
+            next += 1;
+            macro_rules! test {
+                ($outcome:expr) => {{
+                    let outcome: bool = $outcome;
+                    if outcome == *when {
+                        next = *jump;
+                    }
+                    continue;
+                }};
+            }
+            let value = match op {
+                Op::Copy(from) => at[*from].clone(),
+                Op::Constant(_, loaded) if loaded.get() => continue,
+                Op::Constant(expr, loaded) => eval.lazy_value(expr, &Env::ROOT).inspect(|_| loaded.set(true))?,
+                Op::Apply(function, key) => at[*function].apply(at.settled(*key)?)?,
+                Op::ApplyTwice(function, first, second) => {
+                    let (function, first, second) = (&at[*function], at.settled(*first)?, at.settled(*second)?);
+                    match function.get(first) {
+                        Some(inner) => inner.apply(second)?,
+                        None => function.apply(first)?.apply(second)?,
+                    }
+                }
+                Op::Except(function, new, path) => except(&at[*function], path, at.settled(*new)?, at)?,
+                Op::Add(left, right) => {
+                    at[*left].as_int()?.checked_add(at[*right].as_int()?).ok_or_else(give_up)?.into()
+                }
+                Op::Subtract(left, right) => {
+                    at[*left].as_int()?.checked_sub(at[*right].as_int()?).ok_or_else(give_up)?.into()
+                }
+                Op::Unary(lazy, only, run) => run(at.operand(*only, *lazy)?)?,
+                Op::Binary(lazy, left, right, run) => run(at.operand(*left, *lazy)?, at.operand(*right, *lazy)?)?,
+                Op::General(builtin, args) => GeneralCall { eval, builtin, args, at }.run()?,
+                Op::Tuple(items) => Value::tuple(listed(items, at)?),
+                Op::Set(members) => Set::from_iter(listed(members, at)?).into(),
+                Op::Record(fields, values) => Value::function(fields, listed(values, at)?),
+                Op::Component(tuple, index, count) => match &at[*tuple] {
+                    Value::Seq(items) if items.len() == *count as usize => {
+                        items.get(*index as usize).ok_or_else(give_up)?.clone()
+                    }
+                    _ => return Err(give_up()),
+                },
+                Op::Interpret(fragment) => fragment.value(eval, at)?,
+
+                Op::Mark(set, most) if is_lazy_beyond(&at[*set], *most) => return Err(give_up()),
+                Op::Mark(set, _) => at[*set].expect_set().map(|()| gathered.len())?.into(),
+                Op::Gather(_) if gathered.len() as u64 > EAGER_FUNCTION => return Err(give_up()),
+                Op::Gather(value) => {
+                    gathered.push(at.settled(*value)?.clone());
+                    continue;
+                }
+                Op::GatheredSet(mark) => Set::from_iter(gathered.drain(at[*mark].as_int()? as usize..)).into(),
+                Op::GatheredFunction(mark, domain) => {
+                    tabulate(&at[*domain], gathered.drain(at[*mark].as_int()? as usize..))?
+                }
+
+                Op::IsTrue(value) => test!(at[*value].as_bool()?),
+                Op::Equal(left, right) => test!(at.settled(*left)?.equals(at.settled(*right)?)?),
+                Op::Less(left, right) => test!(at[*left].as_int()? < at[*right].as_int()?),
+                Op::Contains(member, set) => test!(at[*set].contains(at.settled(*member)?)?),
+                Op::Has(member, set) => test!(at[*set].has(at.settled(*member)?)?),
+                Op::InRange(member, low, high) => {
+                    test!((at[*low].as_int()?..=at[*high].as_int()?).contains(&at[*member].as_int()?))
+                }
+                Op::Subset(part, whole) => test!(at[*part].is_subset(&at[*whole])?),
+                Op::Next(set, cursor) => {
+                    let position = at[*cursor].as_int()?;
+                    let Some(member) = member_at(&at[*set], position)? else { test!(false) };
+                    limits::poll()?;
+                    at.put(*cursor, Value::Int(position + 1));
+                    member
+                }
+                Op::Ask(question) => test!(ask(question, at)?),
+
+                Op::Jump => {
+                    next = *jump;
+                    continue;
+                }
+                Op::Force(thunk) => {
+                    if thunks[*thunk as usize] == 0 {
+                        (thunks[*thunk as usize], next) = (next, *jump);
+                    }
+                    continue;
+                }
+                Op::Return(thunk) => {
+                    next = thunks[*thunk as usize];
+                    continue;
+                }
+                Op::Forget(range) => {
+                    forget(thunks, at, range.start as usize..range.end as usize);
+                    continue;
+                }
+                Op::GiveUp => return Err(give_up()),
+                Op::End(outcome) => return Ok(*outcome),
+            };
+            at.put(*into, value);
+        }
+    }
+}
+
+#[inline(always)]
+fn forget(thunks: &mut [u32], at: &mut Registers, range: Range<usize>) {
+    thunks[range.clone()].fill(0);
+    at.kept.get_mut(range).into_iter().flatten().for_each(|value| drop(value.take()));
+}
+
+fn is_lazy_beyond(set: &Value, most: u64) -> bool {
+    set.shape().is_some() && set.size_bound().is_none_or(|size| size > most)
+}
+
+#[inline(always)]
+fn member_at(set: &Value, position: i64) -> Result<Option<Value>> {
+    match (set, set.shape()) {
+        (Value::Set(set), _) => Ok(set.get(position as usize).cloned()),
+        (_, Some(Shape::Range(low, high))) => {
+            Ok(low.checked_add(position).filter(|member| member <= high).map(Value::Int))
+        }
+        // The interpreter goes through a larger one without listing it.
+        _ if is_lazy_beyond(set, EAGER_FILTER) => Err(give_up()),
+        _ => Ok(set.as_set()?.get(position as usize).cloned()),
+    }
+}
+
+/// The values of some registers, each listed if it can be.
+#[inline]
+fn listed<'a>(registers: &'a [Register], at: &'a Registers) -> Result<impl ExactSizeIterator<Item = Value> + 'a> {
+    registers.iter().try_for_each(|&register| at.settled(register).map(drop))?;
+    Ok(registers.iter().map(|&register| at.settled(register).unwrap_or(&at[register]).clone()))
+}
+
+fn except(old: &Value, path: &[Register], new: &Value, at: &Registers) -> Result<Value> {
+    let [key, path @ ..] = path else { return Ok(new.clone()) };
+    let position = old.position(at.settled(*key)?).ok_or_else(give_up)?;
+    let inner = match path {
+        [] => new.clone(),
+        _ => except(old.values().and_then(|values| values.get(position)).ok_or_else(give_up)?, path, new, at)?,
+    };
+    Ok(old.with_value_at(position, inner))
+}
+
+struct GeneralCall<'a> {
+    eval: &'a Eval<'a>,
+    builtin: &'static Builtin,
+    args: &'a [Register],
+    at: &'a Registers<'a>,
+}
+
+impl GeneralCall<'_> {
+    fn run(&self) -> Result<Value> {
+        if let Run::General(run) = self.builtin.run { run(self) } else { Err(give_up()) }
+    }
+}
+
+impl Call for GeneralCall<'_> {
+    fn value(&self, index: usize) -> Result<Value> {
+        self.at.operand(self.args[index], self.builtin.lazy).cloned()
+    }
+
+    fn apply(&self, _: usize, _: &[Value]) -> Result<Value> {
+        Err(give_up())
+    }
+
+    fn names(&self) -> &'static Names {
+        self.eval.model.spec.names
+    }
+
+    fn host(&self) -> &dyn Host {
+        &*self.eval.model.host
+    }
+
+    /// Only impure operators ask.
+    fn is_primed(&self) -> bool {
+        false
+    }
+}

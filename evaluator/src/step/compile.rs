@@ -1,0 +1,338 @@
+//! Compiles the walk through an action, for events of one shape.
+//!
+//! It follows `walk.rs` node for node. What follows a choice is compiled again for each alternative, so at every
+//! instruction it is known which variables are assigned, how far the route has got, and where a failure resumes.
+
+use std::cell::{Cell, RefCell};
+
+use super::goal::{Goal, Phase};
+use super::question::{Choice, Question};
+use super::walk::{Flow, Halt, Then, Walk};
+use super::{Steps, is_scalar};
+use crate::demand::Demand;
+use crate::error::Result;
+use crate::eval::{Env, Eval};
+use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, VarId};
+use crate::limits::with_stack;
+use crate::machine::{Absence, Coder, Label, Op, Program, Register, give_up};
+use crate::state::{Draft, Slot};
+use crate::step::lookahead::Hints;
+use crate::value::Value;
+
+/// A route that goes through one operator more often than this is most likely a recursion.
+const MAX_REPEATED_CALLS: usize = 8;
+
+impl Steps<'_> {
+    /// The program for the steps of a formula that meet demands like this one. None if there can be none.
+    pub(super) fn compile(&self, formula: Expr, demand: &Demand) -> Option<Program<Question>> {
+        let variables = self.model.spec.variables.len();
+        let (eval, draft) = (Eval::new(self.model, None, None), Draft::new(variables, &[]));
+        let goal = Goal::new(self.routes, demand, formula);
+        let hints = Hints { routes: self.routes, observed: &[], before: &[], must_change: Cell::new(Some(0)) };
+        let mut coder = Coder::for_action(eval);
+        let end = coder.label();
+        let compiler = Compiler {
+            walk: Walk { goal: goal.as_ref(), hints: Some(&hints), ..Walk::unguided(eval, &draft, Level::Action) },
+            steps: *self,
+            demand,
+            coder: RefCell::new(coder),
+            end,
+            fail: Cell::new(end),
+            calls: RefCell::default(),
+            read: RefCell::default(),
+        };
+        compiler.walk(formula, &Env::ROOT, &Then::finally(&|| compiler.finish())).ok()?;
+        let mut coder = compiler.coder.into_inner();
+        coder.place(end);
+        coder.effect(Op::End(true));
+        Some(coder.finish())
+    }
+}
+
+/// The code that each method adds ends in a jump, and never runs on into what is added next.
+struct Compiler<'a> {
+    /// Knows the goal and the open variables. The values that its goal notes are the numbers of registers.
+    walk: Walk<'a>,
+    steps: Steps<'a>,
+    demand: &'a Demand,
+    coder: RefCell<Coder<'a, Question>>,
+    end: Label,
+    /// Where the innermost choice goes on with its next candidate.
+    fail: Cell<Label>,
+    calls: RefCell<Vec<DefId>>,
+    /// The registers that hold a reading of an argument, which need not be compared with it again.
+    read: RefCell<Vec<(Register, usize)>>,
+}
+
+impl<'a> Compiler<'a> {
+    fn code<R>(&self, add: impl FnOnce(&mut Coder<'a, Question>) -> Result<R>) -> std::result::Result<R, Halt> {
+        add(&mut self.coder.borrow_mut()).map_err(Halt::Error)
+    }
+
+    /// Fails unless the caller answers yes.
+    fn require(&self, question: Question) {
+        self.coder.borrow_mut().test(Op::Ask(question), false, self.fail.get());
+    }
+
+    fn dead_end(&self) -> Flow {
+        self.coder.borrow_mut().jump(self.fail.get());
+        Ok(())
+    }
+
+    fn failing_to(&self, label: Label, compile: impl FnOnce() -> Flow) -> Flow {
+        let outer = self.fail.replace(label);
+        let flow = compile();
+        self.fail.set(outer);
+        flow
+    }
+
+    /// Compiles an alternative after which there is another: the code that is added next.
+    fn alternative(&self, compile: impl FnOnce() -> Flow) -> Flow {
+        let next = self.coder.borrow_mut().label();
+        self.failing_to(next, compile)?;
+        self.coder.borrow_mut().place(next);
+        Ok(())
+    }
+
+    fn finish(&self) -> Flow {
+        if self.walk.goal.is_some_and(|goal| !goal.is_met()) {
+            return self.dead_end();
+        }
+        let mut coder = self.coder.borrow_mut();
+        match coder.next().iter().copied().collect() {
+            Some(next) => {
+                coder.test(Op::Ask(Question::Reached(next, self.calls.borrow().clone())), true, self.fail.get())
+            }
+            None => coder.effect(Op::GiveUp),
+        }
+        coder.jump(self.end);
+        Ok(())
+    }
+
+    fn walk(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
+        self.code(Coder::visit)?;
+        if self.walk.is_guard(expr, env) {
+            return self.test(expr, env, true, then);
+        }
+        with_stack(|| match &expr.kind {
+            Kind::And(parts) => self.conjunction(parts, env, then),
+            Kind::Or(parts) => self.disjunction(parts, env, then),
+            Kind::StepOrStutter(action, unchanged) => self.disjunction(&[action, unchanged], env, then),
+            Kind::Exists(binder, body) => self.exists(expr, binder, body, env, then),
+            Kind::Call(..) | Kind::CallLocal(..) => self.call(expr, env, then),
+            Kind::Let(..) | Kind::Local(_) if Eval::can_unfold(expr, env) => {
+                self.unfold(expr, env, |body, env| self.walk(body, env, then))
+            }
+            Kind::If(..) | Kind::Case(..) | Kind::Implies(..) => self.conditional(expr, env, then),
+            Kind::Equal(left, right) if let Some(variable) = self.walk.open_variable(left, env) => {
+                self.assign(variable, self.code(|coder| coder.value(right, env))?, then)
+            }
+            Kind::In(left, set) if let Some(variable) = self.walk.open_variable(left, env) => {
+                let set = self.code(|coder| coder.value(set, env))?;
+                let into = self.coder.borrow_mut().register();
+                self.require(Question::Values { variable, set, into });
+                self.each(into, |member| self.assign(variable, member, then))
+            }
+            Kind::SubsetEq(left, _) if self.walk.open_variable(left, env).is_some() => Err(Halt::Error(give_up())),
+            Kind::Forall(..) | Kind::Compose(..) => Err(Halt::Error(give_up())),
+            Kind::Keep(variables) => self.keep(variables, then),
+            Kind::Unchanged(inner) => self.unchanged(&[inner], env, then),
+            Kind::RealStep(action, unchanged) => {
+                self.walk(action, env, &Then { run: &|| self.test(unchanged, env, false, then), ..*then })
+            }
+            _ => self.test(expr, env, true, then),
+        })
+    }
+
+    fn test(&self, formula: Expr, env: &Env, wanted: bool, then: &Then) -> Flow {
+        self.code(|coder| coder.branch(formula, env, !wanted, self.fail.get()))?;
+        (then.run)()
+    }
+
+    fn unfold(&self, expr: Expr, env: &Env, compile: impl FnOnce(Expr, &Env) -> Flow) -> Flow {
+        let inside = |body, inner: &Env| {
+            let outer = self.code(|coder| coder.enter(expr, env, inner))?;
+            let flow = compile(body, inner);
+            self.coder.borrow_mut().leave(outer);
+            flow
+        };
+        self.walk.eval.unfold(expr, env, inside).map_err(Halt::Error)?
+    }
+
+    fn conjunction(&self, parts: &'static [Expr], env: &Env, then: &Then) -> Flow {
+        let [first, rest @ ..] = parts else { return (then.run)() };
+        self.walk(first, env, &self.walk.before(rest, &|| self.conjunction(rest, env, then), then))
+    }
+
+    fn disjunction(&self, parts: &[Expr], env: &Env, then: &Then) -> Flow {
+        let parts: Vec<Expr> = parts.iter().copied().filter(|part| !self.walk.is_hopeless(part, then)).collect();
+        for &part in &parts {
+            self.alternative(|| {
+                if parts.len() > 1 && self.steps.routes.keeps(part) != 0 {
+                    self.require(Question::MayChange(part));
+                }
+                self.walk(part, env, then)
+            })?;
+        }
+        self.dead_end()
+    }
+
+    fn conditional(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
+        let (guarded, other) = expr.kind.arms().ok_or_else(|| Halt::Error(give_up()))?;
+        for (test, arm) in guarded {
+            let otherwise = self.coder.borrow_mut().label();
+            self.code(|coder| coder.branch(test, env, false, otherwise))?;
+            self.walk(arm, env, then)?;
+            self.coder.borrow_mut().place(otherwise);
+        }
+        match (other, &expr.kind) {
+            (Some(arm), _) => self.walk(arm, env, then),
+            (None, Kind::Implies(..)) => (then.run)(),
+            (None, _) => self.code(|coder| Ok(coder.effect(Op::GiveUp))),
+        }
+    }
+
+    fn call(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
+        let (called, _) = Eval::callee(expr, env).ok_or_else(|| Halt::Error(give_up()))?;
+        if self.calls.borrow().iter().filter(|&&earlier| earlier == called).count() == MAX_REPEATED_CALLS {
+            return Err(Halt::Error(give_up()));
+        }
+        self.calls.borrow_mut().push(called);
+        let flow = self.unfold(expr, env, |body, env| match self.walk.goal.filter(|goal| goal.awaits(Some(called))) {
+            Some(goal) if !then.may_claim && !goal.may_claim_in(body) => self.claim(goal, body, env, then),
+            Some(goal) => {
+                self.alternative(|| self.claim(goal, body, env, then))?;
+                self.walk(body, env, then)
+            }
+            None => self.walk(body, env, then),
+        });
+        self.calls.borrow_mut().pop();
+        flow
+    }
+
+    /// Compiles the body of a call as the one that the event names.
+    fn claim(&self, goal: &Goal, body: Expr, env: &Env, then: &Then) -> Flow {
+        let arguments = || goal.args.iter().map(|argument| argument.name).enumerate();
+        for (argument, name) in arguments() {
+            if let Some(parameter) = goal.parameter_local(&self.walk.eval, name) {
+                self.compare(self.code(|coder| coder.local(parameter, env))?, argument);
+            }
+        }
+        let leave = || {
+            for (argument, name) in arguments().filter(|(_, name)| goal.parameter(*name).is_none()) {
+                let Some(Value::Int(register)) = goal.innermost(name) else { return self.dead_end() };
+                self.compare(Register(register as u32), argument);
+            }
+            goal.during(Phase::After, then.run)
+        };
+        let phase = if goal.judged_late { Phase::Inside } else { Phase::After };
+        goal.during(phase, || self.walk(body, env, &Then::finally(&leave)))
+    }
+
+    fn compare(&self, value: Register, argument: usize) {
+        if !self.read.borrow().contains(&(value, argument)) {
+            self.require(Question::Matches { argument, value });
+        }
+    }
+
+    fn exists(&self, expr: Expr, binder: &'static Binder, body: Expr, env: &Env, then: &Then) -> Flow {
+        let mut arguments = Vec::new();
+        if !binder.tuple {
+            self.walk.each_naming(
+                binder.locals.first,
+                |target| target.pin(expr),
+                body,
+                then,
+                |index| arguments.push(index),
+            );
+        }
+        let chosen = |member| self.chosen(binder, member, body, env, then);
+        if let (&[argument], Some(set)) = (&arguments[..], binder.set)
+            && is_scalar(&self.demand.args[argument])
+        {
+            let into = self.coder.borrow_mut().register();
+            self.read.borrow_mut().push((into, argument));
+            self.require(Question::Read { argument, into });
+            let again = self.coder.borrow_mut().here();
+            self.alternative(|| {
+                self.code(|coder| coder.membership(into, set, env, Absence::OfAnyKind, false, self.fail.get()))?;
+                chosen(into)
+            })?;
+            self.coder.borrow_mut().test(Op::Ask(Question::ReadAsString { argument, into }), true, again);
+            return self.dead_end();
+        }
+        let set = self.code(|coder| coder.range_of(binder, env))?;
+        if arguments.is_empty() && self.coder.borrow().constant_in(set).is_some_and(Choice::is_narrow) {
+            return self.each(set, chosen);
+        }
+        let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env), coder.register())))?;
+        let must_claim = self.walk.goal.is_some_and(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
+        self.require(Question::Candidates(Box::new(Choice { binder, body, scope, arguments, must_claim, set, into })));
+        self.each(into, chosen)
+    }
+
+    fn each(&self, set: Register, compile: impl FnOnce(Register) -> Flow) -> Flow {
+        let (member, again) = self.coder.borrow_mut().each(set, self.fail.get());
+        self.failing_to(again, || compile(member))
+    }
+
+    fn chosen(&self, binder: &Binder, member: Register, body: Expr, env: &Env, then: &Then) -> Flow {
+        let env = self.coder.borrow_mut().bind(binder, member, env);
+        let Some(goal) = self.walk.goal else { return self.walk(body, &env, then) };
+        let register = |local: LocalId| env.tag_of(local).map(|tag| Value::Int(tag.into())).ok_or_else(give_up);
+        goal.noting(self.steps.model.spec, binder, register, then, |then| self.walk(body, &env, then))
+            .map_err(Halt::Error)?
+    }
+
+    fn assign(&self, variable: VarId, value: Register, then: &Then) -> Flow {
+        self.require(Question::Assigned { variable, value });
+        self.assigned(&[(variable, value)], then)
+    }
+
+    fn assigned(&self, values: &[(VarId, Register)], then: &Then) -> Flow {
+        let outer = self.coder.borrow_mut().assign(values);
+        values.iter().for_each(|&(variable, _)| self.walk.draft.put(variable, Slot::Same));
+        let flow = (then.run)();
+        values.iter().for_each(|&(variable, _)| self.walk.draft.put(variable, Slot::Open));
+        self.coder.borrow_mut().unassign(values, outer);
+        flow
+    }
+
+    fn keep(&self, variables: &[VarId], then: &Then) -> Flow {
+        let (mut kept, mut is_kept) = (Vec::new(), vec![false; self.steps.model.spec.variables.len()]);
+        for &variable in variables {
+            let (old, mut coder) = (Register::of_variable(variable), self.coder.borrow_mut());
+            match coder.next()[variable.0 as usize] {
+                Some(new) => coder.test(Op::Equal(new, old), false, self.fail.get()),
+                None => {
+                    kept.push((variable, old));
+                    is_kept[variable.0 as usize] = true;
+                }
+            }
+        }
+        self.require(Question::Kept(is_kept.into()));
+        self.assigned(&kept, then)
+    }
+
+    /// `UNCHANGED` of things that may turn out to be variables only here, such as parameters.
+    fn unchanged(&self, items: &[Expr], env: &Env, then: &Then) -> Flow {
+        let [first, rest @ ..] = items else { return (then.run)() };
+        self.code(Coder::visit)?;
+        let then = &Then { run: &|| self.unchanged(rest, env, then), ..*then };
+        with_stack(|| match &first.kind {
+            Kind::Variable(variable) => self.keep(&[*variable], then),
+            Kind::Tuple(items) => self.unchanged(items, env, then),
+            Kind::Substitute(_, inner) => self.unchanged(&[inner], env, then),
+            _ if Eval::can_unfold(first, env) => {
+                self.unfold(first, env, |body, env| self.unchanged(&[body], env, then))
+            }
+            _ => {
+                self.code(|coder| {
+                    let (old, new) = (coder.value(first, env)?, coder.under_prime(|coder| coder.value(first, env))?);
+                    Ok(coder.test(Op::Equal(old, new), false, self.fail.get()))
+                })?;
+                (then.run)()
+            }
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! What the program of an action asks about the event, and the answers.
+
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use super::goal::Goal;
+use super::lookahead::{Hints, Lookahead};
+use super::{Emit, Steps, clue};
+use crate::demand::{Demand, Observation};
+use crate::error::Result;
+use crate::eval::Eval;
+use crate::ir::{Binder, DefId, Expr, Level, VarId};
+use crate::machine::{Register, Registers, Scope, give_up};
+use crate::pattern::{self, Clue, Pattern};
+use crate::state::State;
+use crate::value::{Set, Value};
+
+/// A program tries this many members sooner than a look ahead would rule them out.
+const FEW: u64 = 8;
+/// Likewise, where only the formula's own guards could.
+const FEW_UNOBSERVED: u64 = 64;
+/// The interpreter goes through more candidates than this without listing them.
+const MAX_CANDIDATES: usize = 1024;
+
+/// An `argument` is an index into the demand's `args`.
+pub(super) enum Question {
+    /// Gives the likeliest reading of a scalar.
+    Read {
+        argument: usize,
+        into: Register,
+    },
+    /// Gives the string, if the last reading was the model value of that name.
+    ReadAsString {
+        argument: usize,
+        into: Register,
+    },
+    Matches {
+        argument: usize,
+        value: Register,
+    },
+    /// Gives the members that an `\E` need try.
+    Candidates(Box<Choice>),
+    /// Gives the members of a set that the event allows as a variable's value.
+    Values {
+        variable: VarId,
+        set: Register,
+        into: Register,
+    },
+    /// Whether the event allows this value, which is then listed.
+    Assigned {
+        variable: VarId,
+        value: Register,
+    },
+    /// Whether the event allows the variables that are marked to stay as they are.
+    Kept(Box<[bool]>),
+    /// Whether a formula may change all that has to change.
+    MayChange(Expr),
+    /// Hands over a state and the operators that led to it. No means that no more are wanted.
+    Reached(Box<[Register]>, Vec<DefId>),
+}
+
+/// An `\E` whose set may be worth narrowing.
+pub(super) struct Choice {
+    pub binder: &'static Binder,
+    pub body: Expr,
+    pub scope: Scope,
+    /// Those that tell of its variable.
+    pub arguments: Vec<usize>,
+    /// The call that the event names has to be in its body.
+    pub must_claim: bool,
+    pub set: Register,
+    pub into: Register,
+}
+
+impl Choice {
+    pub fn is_narrow(set: &Value) -> bool {
+        set.size().is_some_and(|size| size <= FEW)
+    }
+}
+
+/// One run of an action's program.
+pub(super) struct Oracle<'a, 'e> {
+    pub steps: Steps<'a>,
+    pub eval: &'a Eval<'a>,
+    pub formula: Expr,
+    pub demand: &'a Demand,
+    pub hints: Hints<'a>,
+    pub emit: &'a mut Emit<'e>,
+}
+
+impl<'a, 'e> Oracle<'a, 'e> {
+    #[inline]
+    pub fn hints(steps: Steps<'a>, from: &'a State, observed: &'a [Observation]) -> Hints<'a> {
+        Hints { routes: steps.routes, observed, before: from, must_change: Cell::new(observed.is_empty().then_some(0)) }
+    }
+
+    #[inline(always)]
+    pub fn answer(&mut self, question: &Question, at: &mut Registers) -> Result<bool> {
+        match question {
+            Question::Read { argument, into } => {
+                let (Pattern::Exact(value) | Pattern::Text(value)) = &self.demand.args[*argument].pattern else {
+                    return Err(give_up());
+                };
+                let is_text = matches!(self.demand.args[*argument].pattern, Pattern::Text(_));
+                at.put(*into, pattern::namesake(value).filter(|_| is_text).unwrap_or_else(|| value.clone()));
+                Ok(true)
+            }
+            Question::ReadAsString { argument, into } => match (&at[*into], &self.demand.args[*argument].pattern) {
+                (Value::Model(_), Pattern::Text(string)) => {
+                    at.put(*into, string.clone());
+                    Ok(true)
+                }
+                _ => Ok(false),
+            },
+            Question::Matches { argument, value } => {
+                self.demand.args[*argument].clue().holds(at.settled(*value)?, self.steps.model.reading())
+            }
+            Question::Candidates(choice) => {
+                let candidates = self.candidates(choice, at)?;
+                at.put(choice.into, candidates);
+                Ok(true)
+            }
+            Question::Values { variable, set, into } => {
+                let values = self.narrowed(&at[*set], &self.hints.clues(*variable))?;
+                at.put(*into, values);
+                Ok(true)
+            }
+            Question::Assigned { variable, value } => {
+                if let Value::Lazy(_) = at[*value] {
+                    let listed = Some(at.settled(*value)?.clone()).filter(|listed| listed.shape().is_none());
+                    at.put(*value, listed.filter(|_| !value.is_variable()).ok_or_else(give_up)?);
+                }
+                self.allows(|observed| (observed == *variable).then(|| &at[*value]))
+            }
+            Question::Kept(marks) => {
+                self.allows(|observed| marks[observed.0 as usize].then(|| &self.hints.before[observed.0 as usize]))
+            }
+            Question::MayChange(formula) => Ok(!self.hints.rules_out(formula, self.steps.model)),
+            Question::Reached(next, calls) => self.reach(next, calls, at),
+        }
+    }
+
+    /// Whether the variables that have a value show what the event says of them.
+    #[inline(always)]
+    fn allows<'v>(&self, value_of: impl Fn(VarId) -> Option<&'v Value>) -> Result<bool> {
+        for observation in self.hints.observed {
+            if let Some(value) = value_of(observation.variable)
+                && !clue(observation).holds(value, self.steps.model.reading())?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn reach(&mut self, next: &[Register], calls: &[DefId], at: &Registers) -> Result<bool> {
+        let state: State = next.iter().map(|&register| at[register].clone()).collect();
+        Ok(!self.steps.shows(&state, &[], self.demand)? || (self.emit)(state, calls).is_continue())
+    }
+
+    #[inline(never)]
+    fn candidates(&self, choice: &Choice, at: &Registers) -> Result<Value> {
+        let set = &at[choice.set];
+        let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.demand.args[index].clue()).collect();
+        let uninformed = self.hints.observed.is_empty() && self.demand.args.is_empty();
+        let is_few = set.size().is_some_and(|size| size <= if uninformed { FEW_UNOBSERVED } else { FEW });
+        if choice.binder.tuple && !is_few && set.shape().is_some() && !uninformed {
+            // The interpreter narrows a product by its parts.
+            return Err(give_up());
+        } else if !is_few && clues.iter().all(|clue| !clue.path.is_empty()) {
+            set.expect_set()?;
+            let goal = Goal::new(self.steps.routes, self.demand, self.formula).filter(|_| choice.must_claim);
+            let members = choice.scope.enter(self.eval, at, &|eval, env| {
+                let lookahead = Lookahead::new(eval, &self.hints, set, Level::Action, true);
+                lookahead.candidates(choice.binder, choice.body, env, goal.as_ref())
+            });
+            if let Some(members) = members {
+                return Ok(Set::from_sorted(members).into());
+            }
+        }
+        self.narrowed(set, &clues)
+    }
+
+    fn narrowed(&self, set: &Value, clues: &[Clue]) -> Result<Value> {
+        set.expect_set()?;
+        if clues.is_empty() {
+            return Ok(set.clone());
+        }
+        let members = pattern::narrow(set, clues, self.steps.model.reading())?;
+        let members: Vec<Value> = members.take(MAX_CANDIDATES).collect::<Result<_>>()?;
+        if members.len() < MAX_CANDIDATES { Ok(members.into_iter().collect::<Set>().into()) } else { Err(give_up()) }
+    }
+}

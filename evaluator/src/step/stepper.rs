@@ -1,0 +1,116 @@
+//! Steps by compiled code, for the shapes of event that keep coming.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use smallvec::SmallVec;
+
+use super::question::{Oracle, Question};
+use super::{Emit, Steps, Trouble, is_scalar};
+use crate::demand::{Demand, Observation, Route};
+use crate::error::Result;
+use crate::eval::{Eval, Recall};
+use crate::ir::Expr;
+use crate::machine::Program;
+use crate::state::State;
+use crate::value::Name;
+
+/// Compiling costs about as much as interpreting this many steps.
+const INTERPRETED_FIRST: u32 = 4;
+/// How many ways to give one action's arguments are compiled.
+const MAX_SHAPES: usize = 16;
+/// A state with more successors than this has them interpreted, so that they need not be held at once.
+const MAX_HELD: usize = 1 << 12;
+
+/// The code for events that name the same action and the same arguments.
+struct Specialised {
+    /// Each argument's name, and whether it is a scalar.
+    shape: SmallVec<[(Name, bool); 4]>,
+    interpreted: u32,
+    program: Option<Program<Question>>,
+}
+
+/// Finds steps as [`Steps`] does, and more quickly the more often it is asked. Each thread needs its own.
+pub struct Stepper<'a> {
+    steps: Steps<'a>,
+    /// By the definition that is named, and last, for no name.
+    routes: RefCell<Vec<Vec<Specialised>>>,
+    interpreted_first: u32,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(steps: Steps<'a>) -> Self {
+        let routes = (0..=steps.model.spec.definitions.len()).map(|_| Vec::new()).collect();
+        Stepper { steps, routes: RefCell::new(routes), interpreted_first: INTERPRETED_FIRST }
+    }
+
+    /// The same stepper, compiling at first sight, so that tests of single steps cover that.
+    pub fn eager(self) -> Self {
+        Stepper { interpreted_first: 0, ..self }
+    }
+
+    /// Like [`Steps::successors`], but a state may be given twice.
+    #[inline]
+    pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
+        self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
+            self.run(next, from, demand, observed, emit).is_some()
+        })
+    }
+
+    /// Puts every successor of a state in `found`, as [`Steps::all`] would give them. False if it has to be asked instead.
+    pub fn list(&self, from: &State, found: &mut Vec<State>) -> bool {
+        found.clear();
+        let Some(next) = self.steps.model.spec.next else { return false };
+        let mut hold = |state, _: &[_]| {
+            found.push(state);
+            if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        self.run(next, from, &Demand::default(), &[], &mut hold).is_some() && found.len() < MAX_HELD
+    }
+
+    /// None if the interpreter has to find the steps.
+    #[inline]
+    fn run(
+        &self,
+        next: Expr,
+        from: &State,
+        demand: &Demand,
+        observed: &[Observation],
+        emit: &mut Emit,
+    ) -> Option<bool> {
+        if self.steps.plain || from.is_empty() || demand.rare.as_ref().is_some_and(|rare| !rare.derived_args.is_empty())
+        {
+            return None;
+        }
+        let mut routes = self.routes.borrow_mut();
+        let shapes = match demand.route {
+            Route::Through(definition) => &mut routes[definition.0 as usize],
+            Route::Any if demand.args.is_empty() => routes.last_mut()?,
+            _ => return None,
+        };
+        let shape = || demand.args.iter().map(|argument| (argument.name, is_scalar(argument)));
+        let fits = |known: &Specialised| {
+            known.shape.len() == demand.args.len()
+                && known.shape.iter().zip(shape()).all(|(known, given)| *known == given)
+        };
+        let index = shapes.iter().position(fits).or_else(|| {
+            (shapes.len() < MAX_SHAPES).then(|| {
+                shapes.push(Specialised { shape: shape().collect(), interpreted: 0, program: None });
+                shapes.len() - 1
+            })
+        })?;
+        let specialised = &mut shapes[index];
+        if specialised.program.is_none() {
+            if specialised.interpreted == self.interpreted_first {
+                specialised.program = self.steps.compile(next, demand);
+            }
+            specialised.interpreted = specialised.interpreted.saturating_add(1);
+        }
+        let program = specialised.program.as_mut()?;
+        let recall = Recall::new(from, from);
+        let eval = &Eval::new(self.steps.model, Some(from), None).recalling(&recall);
+        let hints = Oracle::hints(self.steps, from, observed);
+        let mut oracle = Oracle { steps: self.steps, eval, formula: next, demand, hints, emit };
+        program.run(eval, |question, registers| oracle.answer(question, registers))
+    }
+}
