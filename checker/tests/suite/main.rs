@@ -1,5 +1,6 @@
 //! The tests of the library and of the program.
 
+mod cases;
 mod command_line;
 mod commands;
 mod explanations;

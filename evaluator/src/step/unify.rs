@@ -102,7 +102,7 @@ impl Lookahead<'_> {
                     let Kind::Set(members) = &args[0].kind else { return None };
                     let ([only], old) = (&members[..], self.known(bag, env)?) else { return None };
                     let keys = seen.written_key(old.values().map(|_| &old)?, self.reading())?;
-                    any_of(keys.iter().map(|key| self.unify(only, scope, &Seen::Exactly(key))))
+                    self.unify_key(only, scope, &keys)
                 })
             }
             (Role::MapsTo, _) => self.unify(right, env, &seen.below(&self.known(left, env)?, None, self.reading())),
@@ -115,14 +115,20 @@ impl Lookahead<'_> {
                 match self.known(args[0], env) {
                     Some(key) if std::ptr::eq(entry, left) || old.get(&key).is_none() => self.unify(entry, env, seen),
                     Some(_) => None,
-                    None => {
-                        let keys = seen.written_key(&old, self.reading())?;
-                        any_of(keys.iter().map(|key| self.unify(args[0], env, &Seen::Exactly(key))))
-                    }
+                    None => self.unify_key(args[0], env, &seen.written_key(&old, self.reading())?),
                 }
             }),
             _ => None,
         }
+    }
+
+    /// The members for which `expr` is one of a key's readings. The key `7` may also be a string, which a set of
+    /// integers would refuse to be asked about.
+    fn unify_key(&self, expr: Expr, env: &Env, readings: &[Value]) -> Candidates {
+        let (expr, env) = env.project(expr);
+        let is_ambiguous = readings.len() > 1 && Self::is_sought(expr, env);
+        let possible = readings.iter().filter(|key| !(is_ambiguous && matches!(self.set.has(key), Ok(false))));
+        any_of(possible.map(|key| self.unify(expr, env, &Seen::Exactly(key))))
     }
 
     /// `old \cup {members}`. If each member that has no value yet is needed for a new one, each is a new one.
