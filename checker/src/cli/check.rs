@@ -46,7 +46,8 @@ pub struct Check {
 impl Check {
     pub fn run(self, mut inputs: Vec<PathBuf>) -> u8 {
         let search = CheckOptions { timeline: self.output.has(Format::Html), ..self.search.clone() };
-        let checker = Checker::new(&self.model.options(self.spec.clone()), search);
+        let checker =
+            self.refuse_misplaced().and_then(|()| Checker::new(&self.model.options(self.spec.clone()), search));
         let traces = log::traces(&self.logs, &self.reading).map_err(problem);
 
         inputs.extend(self.logs.iter().chain([&self.spec]).cloned());
@@ -64,6 +65,18 @@ impl Check {
             Ok(()) => self.output.deliver(checker.and_then(|checker| self.outcome(&checker, traces?))),
             Err(problem) => output::fail(self.output.format, &problem),
         }
+    }
+
+    /// A spec or a cfg among the logs is a slip, which an error about its contents would not explain.
+    fn refuse_misplaced(&self) -> Result<(), Problem> {
+        self.logs.iter().try_for_each(|log| {
+            let help = match log.extension().and_then(|extension| extension.to_str()) {
+                Some("tla") => "the one spec comes first: tlatrace check SPEC.tla LOG...",
+                Some("cfg") => "name a cfg with --config",
+                _ => return Ok(()),
+            };
+            Err(Problem::new(format!("{} is given as a log", log.display())).with_help(help))
+        })
     }
 
     fn outcome(&self, checker: &Checker, mut traces: Vec<Trace>) -> Result<Outcome, Problem> {

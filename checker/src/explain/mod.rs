@@ -149,6 +149,9 @@ fn summary(spec: &Spec, observed: &[bool], notes: Notes) -> Summary {
     let why = |is_liveness| if is_liveness { "liveness" } else { "a part that is not of the form P, []P or [][A]_v" };
     let mut not_checked: Vec<_> = temporal.map(|part| format!("{} ({})", part.name, why(part.is_liveness))).collect();
     not_checked.dedup();
+    if spec.invariants.is_empty() && spec.properties.is_empty() {
+        not_checked.push("invariants (none is named in a cfg or by --invariant)".to_owned());
+    }
     not_checked.extend(notes.not_checked);
     Summary {
         never_observed: unobserved.map(|(variable, _)| variable.name.text().to_owned()).collect(),

@@ -72,6 +72,10 @@ fn check() {
         ("check Counter.tla logs/1.ndjson logs/10.ndjson --require-coverage", 0, "2 accepted"),
         ("check Counter.tla logs absent.ndjson", 2, "absent.ndjson"),
         ("check Unknown.tla logs --format json", 2, "\"error\": {"),
+        ("check Counter.tla logs/1.ndjson", 0, "invariants (none is named"),
+        ("check logs/1.ndjson Counter.tla", 2, "spec comes first"),
+        ("check Counter.tla Counter.cfg logs", 2, "--config"),
+        ("check Counter.tla logs --const Step=a,b", 2, "the value is TLA+"),
         ("check Counter.tla logs --shard 0/2", 2, "K from 1 to N"),
         ("check Counter.tla logs --shard 4/4", 0, "0 logs in shard 4/4"),
     ]);

@@ -67,7 +67,12 @@ impl Settings {
         let Some((name, _)) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty()) else {
             return Err(Diagnostic::at(Span { file, start: 0, end: text.len() as u32 }, "--const takes NAME=EXPR"));
         };
-        let parsed = parse_expression(file, &only(text, name.len() + 1..text.len()))?;
+        let parsed = parse_expression(file, &only(text, name.len() + 1..text.len())).map_err(|error| {
+            let help = error.help.clone();
+            error.with_help(
+                help.as_deref().unwrap_or("the value is TLA+, quoted for the shell: --const 'Nodes={n1, n2}'"),
+            )
+        })?;
         let name = Name { text: name.trim().to_string(), span: Span { file, start: 0, end: name.len() as u32 } };
         self.constants.push((name, parsed.tree));
         let is_name = |word: &String| !word.starts_with(|first: char| first.is_ascii_digit());
