@@ -3,13 +3,14 @@
 mod cases;
 mod command_line;
 mod commands;
+#[cfg(unix)]
+mod docs;
 mod explanations;
 mod library;
 mod logs;
 mod mid_run;
 mod program;
 mod properties;
-mod readme;
 mod reports;
 mod saved;
 mod simulate;
