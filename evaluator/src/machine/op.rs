@@ -8,7 +8,7 @@ use super::registers::Register;
 use crate::error::Result;
 use crate::ir::Expr;
 use crate::library::Builtin;
-use crate::value::{Set, Value};
+use crate::value::{Name, Set, Value};
 
 /// An operation that gives a value puts it `into` a register. A test goes on at `jump` if its outcome is `when`.
 pub(super) struct Instruction<Q> {
@@ -27,6 +27,10 @@ pub(crate) enum Op<Q> {
     Apply(Register, Register),
     /// `f[a][b]`, which counts no reference to `f[a]`.
     ApplyTwice(Register, Register, Register),
+    /// `r.name`, with where that field was last found.
+    Field(Register, Name, Cell<u8>),
+    /// `f[a].name`.
+    FieldAt(Register, Register, Name, Cell<u8>),
     /// `[f EXCEPT ![a][b] = value]`.
     Except(Register, Register, Box<[Register]>),
     Add(Register, Register),
@@ -36,6 +40,7 @@ pub(crate) enum Op<Q> {
     Binary(bool, Register, Register, fn(&Value, &Value) -> Result<Value>),
     General(&'static Builtin, Box<[Register]>),
     Tuple(Box<[Register]>),
+    Singleton(Register),
     Set(Box<[Register]>),
     Record(Set, Box<[Register]>),
     /// An item of a tuple, and how many that must have.

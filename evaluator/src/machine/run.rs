@@ -1,5 +1,6 @@
 //! Running a program.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::op::{Instruction, Op};
@@ -9,7 +10,7 @@ use crate::error::Result;
 use crate::eval::{EAGER_FILTER, EAGER_FUNCTION, Env, Eval, Variables, tabulate};
 use crate::library::{Builtin, Call, Host, Run};
 use crate::limits;
-use crate::value::{Names, Set, Shape, Value};
+use crate::value::{Name, Names, Seq, Set, Shape, Value};
 
 impl<Q> Program<Q> {
     #[inline(never)]
@@ -43,11 +44,11 @@ impl<Q> Program<Q> {
                 Op::Constant(expr, loaded) => eval.lazy_value(expr, &Env::ROOT).inspect(|_| loaded.set(true))?,
                 Op::Apply(function, key) => at[*function].apply(at.settled(*key)?)?,
                 Op::ApplyTwice(function, first, second) => {
-                    let (function, first, second) = (&at[*function], at.settled(*first)?, at.settled(*second)?);
-                    match function.get(first) {
-                        Some(inner) => inner.apply(second)?,
-                        None => function.apply(first)?.apply(second)?,
-                    }
+                    within(&at[*function], at.settled(*first)?, |inner| inner.apply(at.settled(*second)?))?
+                }
+                Op::Field(record, name, hint) => field(&at[*record], *name, hint)?,
+                Op::FieldAt(function, key, name, hint) => {
+                    within(&at[*function], at.settled(*key)?, |record| field(record, *name, hint))?
                 }
                 Op::Except(function, new, path) => except(&at[*function], path, at.settled(*new)?, at)?,
                 Op::Add(left, right) => {
@@ -59,9 +60,10 @@ impl<Q> Program<Q> {
                 Op::Unary(lazy, only, run) => run(at.operand(*only, *lazy)?)?,
                 Op::Binary(lazy, left, right, run) => run(at.operand(*left, *lazy)?, at.operand(*right, *lazy)?)?,
                 Op::General(builtin, args) => GeneralCall { eval, builtin, args, at }.run()?,
-                Op::Tuple(items) => Value::tuple(listed(items, at)?),
+                Op::Tuple(items) => Seq::of(listed(items, at)?).into(),
+                Op::Singleton(member) => Set::singleton(at.settled(*member)?.clone()).into(),
                 Op::Set(members) => Set::from_iter(listed(members, at)?).into(),
-                Op::Record(fields, values) => Value::function(fields, listed(values, at)?),
+                Op::Record(fields, values) => Value::function_of(fields, Seq::of(listed(values, at)?)),
                 Op::Component(tuple, index, count) => match &at[*tuple] {
                     Value::Seq(items) if items.len() == *count as usize => {
                         items.get(*index as usize).ok_or_else(give_up)?.clone()
@@ -130,6 +132,24 @@ impl<Q> Program<Q> {
 fn forget(thunks: &mut [u32], at: &mut Registers, range: Range<usize>) {
     thunks[range.clone()].fill(0);
     at.kept.get_mut(range).into_iter().flatten().for_each(|value| drop(value.take()));
+}
+
+/// Looks into `function[key]` where it is.
+#[inline(always)]
+fn within(function: &Value, key: &Value, look: impl FnOnce(&Value) -> Result<Value>) -> Result<Value> {
+    let computed;
+    look(match function.get(key) {
+        Some(inner) => inner,
+        None => {
+            computed = function.apply_slowly(key)?;
+            &computed
+        }
+    })
+}
+
+#[inline(always)]
+fn field(record: &Value, name: Name, hint: &Cell<u8>) -> Result<Value> {
+    record.field(name, hint).map_or_else(|| record.apply_slowly(&Value::Name(name)), |value| Ok(value.clone()))
 }
 
 fn is_lazy_beyond(set: &Value, most: u64) -> bool {

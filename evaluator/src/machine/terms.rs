@@ -44,6 +44,9 @@ impl<Q> Coder<'_, Q> {
                 Ok(self.compute(operation(builtin, args)))
             }
             Kind::Tuple(items) => self.values(items, env).map(|items| self.compute(Op::Tuple(items))),
+            Kind::Set(members) if let [only] = members[..] => {
+                self.value(only, env).map(|only| self.compute(Op::Singleton(only)))
+            }
             Kind::Set(members) => self.values(members, env).map(|members| self.compute(Op::Set(members))),
             Kind::Record(fields, values) => {
                 let record = Op::Record(fields.as_set()?.clone(), self.values(values, env)?);
@@ -93,13 +96,22 @@ impl<Q> Coder<'_, Q> {
     }
 
     fn apply(&mut self, function: Expr, key: Expr, env: &Env) -> Result<Register> {
-        let op = match function.kind {
-            Kind::Apply(outer, first) => {
-                Op::ApplyTwice(self.value(outer, env)?, self.value(first, env)?, self.value(key, env)?)
-            }
-            _ => Op::Apply(self.value(function, env)?, self.value(key, env)?),
+        let (function, first) = match function.kind {
+            Kind::Apply(outer, first) => (self.value(outer, env)?, Some(self.value(first, env)?)),
+            _ => (self.value(function, env)?, None),
         };
-        Ok(self.compute(op))
+        let key = self.value(key, env)?;
+        Ok(self.look_up(function, first, key))
+    }
+
+    /// `function[key]`, or `function[first][key]`.
+    fn look_up(&mut self, function: Register, first: Option<Register>, key: Register) -> Register {
+        self.compute(match (first, self.constant_in(key)) {
+            (None, Some(Value::Name(name))) => Op::Field(function, *name, Cell::new(0)),
+            (None, _) => Op::Apply(function, key),
+            (Some(first), Some(Value::Name(name))) => Op::FieldAt(function, first, *name, Cell::new(0)),
+            (Some(first), _) => Op::ApplyTwice(function, first, key),
+        })
     }
 
     fn update(&mut self, function: Register, update: &Update, env: &Env) -> Result<Register> {
@@ -108,8 +120,8 @@ impl<Q> Coder<'_, Q> {
             None => self.value(update.value, env)?,
             Some(first) => {
                 let old = path.chunks(2).fold(function, |function, keys| match *keys {
-                    [first, second] => self.compute(Op::ApplyTwice(function, first, second)),
-                    _ => self.compute(Op::Apply(function, keys[0])),
+                    [first, second] => self.look_up(function, Some(first), second),
+                    _ => self.look_up(function, None, keys[0]),
                 });
                 self.value(update.value, &env.with_source(Locals { first, count: 1 }, Source::Unknown(old.0)))?
             }

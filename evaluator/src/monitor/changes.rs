@@ -1,13 +1,14 @@
 //! The difference between two states, as the paths that changed.
 
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use crate::ir::VarId;
-use crate::value::{Kind, Set, Value, changed_entries, changed_members, dropped_front};
+use crate::value::{Kind, Seq, Set, Value, changed_entries, changed_members, dropped_front};
 
 /// Past these, a value counts as replaced whole, since checking it afresh is no slower.
 const MAX_CHANGES: usize = 128;
-const MAX_DEPTH: usize = 8;
+pub(super) const MAX_DEPTH: usize = 8;
 /// A sequence no longer than this, which has not shrunk, is compared index by index.
 const MAX_TUPLE: usize = 8;
 
@@ -26,48 +27,73 @@ pub(super) enum How {
     },
 }
 
+/// The paths are worked out only if a piece asks for them, as most do not.
+pub(super) struct Changes<'a> {
+    old: &'a [Value],
+    new: &'a [Value],
+    /// The classes of reads that may have changed; see `Classes`.
+    pub classes: u64,
+    /// By variable: whether any invariant reads it. The others count as unchanged.
+    is_read: &'a [bool],
+    paths: OnceCell<Box<Paths>>,
+    /// An earlier list, for its storage.
+    spare: &'a Cell<Option<Box<Paths>>>,
+}
+
 #[derive(Default)]
-pub(super) struct Changes {
+pub(super) struct Paths {
     changes: Vec<(Range<usize>, How)>,
     keys: Vec<Value>,
     /// By variable: its part of `changes`.
     variables: Vec<Range<usize>>,
-    /// The classes of reads that may have changed; see `Classes`.
-    pub classes: u64,
     path: Vec<Value>,
 }
 
-impl Changes {
-    /// Compares the variables that anything `is_read` of. The others count as unchanged.
+impl<'a> Changes<'a> {
     #[inline]
-    pub fn compare(&mut self, old: &[Value], new: &[Value], is_read: impl Fn(usize) -> bool) {
-        self.changes.clear();
-        self.keys.clear();
-        self.variables.clear();
-
-        for (variable, (old, new)) in old.iter().zip(new).enumerate() {
-            let start = self.changes.len();
-            if !old.is(new) && is_read(variable) {
-                self.differ(old, new);
-            }
-
-            self.variables.push(start..self.changes.len());
-        }
-    }
-
-    /// The variables that changed.
-    #[inline]
-    pub fn variables(&self) -> impl Iterator<Item = VarId> {
-        (0..).map(VarId).zip(&self.variables).filter(|(_, changes)| !changes.is_empty()).map(|(variable, _)| variable)
+    pub fn new(
+        old: &'a [Value],
+        new: &'a [Value],
+        classes: u64,
+        is_read: &'a [bool],
+        spare: &'a Cell<Option<Box<Paths>>>,
+    ) -> Self {
+        Changes { old, new, classes, is_read, paths: OnceCell::new(), spare }
     }
 
     /// The changes to one variable.
     #[inline]
     pub fn of(&self, variable: VarId) -> impl Iterator<Item = (&[Value], How)> {
-        let changes = &self.changes[self.variables[variable.0 as usize].clone()];
-        changes.iter().map(|(path, how)| (&self.keys[path.clone()], *how))
+        let Paths { changes, keys, variables, .. } = &**self.paths.get_or_init(|| self.list());
+        changes[variables[variable.0 as usize].clone()].iter().map(|(path, how)| (&keys[path.clone()], *how))
     }
 
+    fn list(&self) -> Box<Paths> {
+        let mut paths = self.spare.take().unwrap_or_default();
+        paths.changes.clear();
+        paths.keys.clear();
+        paths.variables.clear();
+        for ((old, new), is_read) in self.old.iter().zip(self.new).zip(self.is_read) {
+            let start = paths.changes.len();
+            if *is_read && !old.is(new) {
+                paths.differ(old, new);
+            }
+            paths.variables.push(start..paths.changes.len());
+        }
+        paths
+    }
+}
+
+impl Drop for Changes<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(paths) = self.paths.take() {
+            self.spare.set(Some(paths));
+        }
+    }
+}
+
+impl Paths {
     fn differ(&mut self, old: &Value, new: &Value) {
         let (start, keys) = (self.changes.len(), self.keys.len());
         let full = |changes: &Self| changes.changes.len() - start > MAX_CHANGES;
@@ -80,12 +106,8 @@ impl Changes {
                     }
                 });
             }
-            (Value::Seq(before), Value::Seq(after))
-                if (after.len() < before.len() || (before.len() > MAX_TUPLE && before.get(0) != after.get(0)))
-                    && let Some(dropped) = dropped_front(before, after)
-                    && (dropped < before.len() || after.is_empty()) =>
-            {
-                self.note(None, How::Shifted { kept: before.len().saturating_sub(dropped) });
+            (Value::Seq(before), Value::Seq(after)) if let Some(kept) = kept_by_shift(before, after) => {
+                self.note(None, How::Shifted { kept });
             }
             (Value::Seq(_), Value::Seq(_)) | (Value::Map(_), Value::Map(_)) => {
                 changed_entries(old, new, |key, before, after| match before.zip(after) {
@@ -118,6 +140,14 @@ impl Changes {
         }
         self.changes.push((start..self.keys.len(), how));
     }
+}
+
+/// If a sequence has lost elements at its front, how many at the front of the new one were in the old one.
+#[inline]
+pub(super) fn kept_by_shift(old: &Seq, new: &Seq) -> Option<usize> {
+    let may_have_shifted = new.len() < old.len() || (old.len() > MAX_TUPLE && old.get(0) != new.get(0));
+    let dropped = may_have_shifted.then(|| dropped_front(old, new))??;
+    (dropped < old.len() || new.is_empty()).then(|| old.len() - dropped)
 }
 
 /// The kind of all the members of a set, if they have one. Whether `x \in S` can be evaluated depends on it, so a

@@ -4,6 +4,7 @@
 //! need not follow that one, it takes their difference and evaluates again only the pieces that read a changed path.
 
 mod changes;
+mod classes;
 mod collect;
 mod memo;
 mod plan;
@@ -13,12 +14,12 @@ mod range;
 mod reads;
 mod typed;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
-use changes::Changes;
+use changes::{Changes, Paths};
+use classes::Classes;
 use plan::Plan;
 use proof::{Proof, Prover};
-use reads::Classes;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Recall};
@@ -56,6 +57,20 @@ struct Watched {
     proof: Option<Proof>,
 }
 
+impl Watched {
+    #[inline]
+    fn check(&mut self, prover: &Prover) -> Result<bool> {
+        match (&self.plan, &mut self.proof) {
+            (Some(plan), Some(proof)) => prover.reprove(plan, &Env::ROOT, proof),
+            (Some(plan), proof) => {
+                *proof = prover.prove(plan, &Env::ROOT)?;
+                Ok(proof.is_some())
+            }
+            (None, _) => prover.new.truth(self.expr, &Env::ROOT),
+        }
+    }
+}
+
 /// Checks a model's invariants and safety properties. Each thread needs its own.
 pub struct Monitor<'a> {
     steps: Steps<'a>,
@@ -65,7 +80,8 @@ pub struct Monitor<'a> {
     small: u64,
     /// How many more states are checked before the invariants are compiled.
     interpreted: u64,
-    changes: Changes,
+    is_read: Vec<bool>,
+    spare_paths: Cell<Option<Box<Paths>>>,
     bound: RefCell<Vec<Value>>,
 }
 
@@ -90,10 +106,11 @@ impl<'a> Monitor<'a> {
             steps,
             invariants,
             last: None,
+            is_read: classes.read_variables(),
             classes,
             small: SMALL,
             interpreted: INTERPRETED_FIRST,
-            changes: Changes::default(),
+            spare_paths: Cell::default(),
             bound: RefCell::default(),
         }
     }
@@ -126,41 +143,33 @@ impl<'a> Monitor<'a> {
         }
         self.interpreted = self.interpreted.wrapping_sub(1);
         let last = self.last.replace(state.clone()).unwrap_or_else(|| state.clone());
-        self.changes.compare(&last, state, |variable| self.classes.has_any(variable));
-        self.changes.classes = self.classes.touched_by(&self.changes);
+        let changes = Changes::new(&last, state, self.classes.touched(&last, state), &self.is_read, &self.spare_paths);
         let recall = Recall::new(state, &last);
         let new = Eval::new(self.steps.model, Some(state), None).recalling(&recall);
         let prover = Prover {
             new,
             old: new.elsewhere(&last),
-            changes: &self.changes,
+            changes: &changes,
             bound: &self.bound,
             jump: None,
             small: self.small,
         };
-        let mut first = Ok(None);
-        for invariant in &mut self.invariants {
-            let kept = match (&invariant.plan, &mut invariant.proof) {
-                // The later ones are brought up to date only if that is cheap and has no effect.
-                (plan, proof) if !matches!(first, Ok(None)) => {
-                    let renewable = plan.as_ref().filter(|plan| !plan.reads.everything).zip(proof.as_mut());
-                    Ok(renewable.is_some_and(|(plan, proof)| prover.renew(plan, &Env::ROOT, proof)))
-                }
-                (Some(plan), Some(proof)) => prover.reprove(plan, &Env::ROOT, proof),
-                (Some(plan), proof) => prover.prove(plan, &Env::ROOT).map(|fresh| {
-                    *proof = fresh;
-                    proof.is_some()
-                }),
-                (None, _) => new.truth(invariant.expr, &Env::ROOT),
-            };
-            if !matches!(kept, Ok(true)) {
-                invariant.proof = None;
-                if let Ok(None) = first {
-                    first = violation(kept, invariant.name, invariant.expr, invariant.part);
-                }
+        let mut invariants = self.invariants.iter_mut();
+        let Some((broken, kept)) = invariants.find_map(|invariant| match invariant.check(&prover) {
+            Ok(true) => None,
+            kept => Some((invariant, kept)),
+        }) else {
+            return Ok(None);
+        };
+        broken.proof = None;
+        // The later ones are brought up to date only if that is cheap and has no effect.
+        for Watched { plan, proof, .. } in invariants {
+            let renewable = plan.as_ref().filter(|plan| !plan.reads.everything).zip(proof.as_mut());
+            if !renewable.is_some_and(|(plan, proof)| prover.renew(plan, &Env::ROOT, proof)) {
+                *proof = None;
             }
         }
-        first
+        violation(kept, broken.name, broken.expr, broken.part)
     }
 
     /// The first property whose initial predicate, or with `from`, whose `[][A]_v`, does not allow reaching a state.

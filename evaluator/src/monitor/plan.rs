@@ -2,9 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::classes::Classes;
 use super::collect::{place_of, quantified};
 use super::memo::Memo;
-use super::reads::{Classes, Key, Read, Reads};
+use super::reads::{Key, Read, Reads};
 use crate::eval::{Env, Eval};
 use crate::ir::{Binder, Expr, Kind, Level};
 use crate::library::Role;
@@ -42,7 +43,6 @@ pub(super) enum Shape {
     Inside(Box<Plan>),
     /// `place \in set` or `place \subseteq set`.
     Typed {
-        place: Read,
         value: Expr,
         set: Expr,
         set_reads: Reads,
@@ -160,12 +160,9 @@ impl Planner<'_> {
                     arms,
                 })?
             }
-            Kind::In(value, set) | Kind::SubsetEq(value, set) => Shape::Typed {
-                place: place_of(eval, value, env)?,
-                value,
-                set,
-                set_reads: Reads::of(eval, set, env).classified(classes),
-            },
+            Kind::In(value, set) | Kind::SubsetEq(value, set) if place_of(eval, value, env).is_some() => {
+                Shape::Typed { value, set, set_reads: Reads::of(eval, set, env).classified(classes) }
+            }
             Kind::Forall(binder, body) => Shape::Forall(self.quantifier(binder, body, env, depth, nesting)?),
             Kind::Exists(binder, body) => Shape::Exists(self.quantifier(binder, body, env, depth, nesting)?),
             _ => return None,

@@ -41,7 +41,7 @@ pub(super) enum Proof {
 pub(super) struct Prover<'a> {
     pub new: Eval<'a>,
     pub old: Eval<'a>,
-    pub changes: &'a Changes,
+    pub changes: &'a Changes<'a>,
     /// The values of the enclosing quantifiers' variables.
     pub bound: &'a RefCell<Vec<Value>>,
     pub jump: Option<&'a Jump>,
@@ -126,7 +126,7 @@ impl Prover<'_> {
 
     #[inline]
     pub fn is_touched(&self, reads: &super::reads::Reads) -> bool {
-        reads.touched(self.changes, &self.bound.borrow())
+        reads.touched(self.changes, self.bound)
     }
 
     /// Whether a piece that held in the old state certainly holds in the new one. If so, its proof is up to date.
@@ -136,16 +136,36 @@ impl Prover<'_> {
     }
 
     /// Like `renew`, and proves the piece afresh if that is not sure.
-    #[inline]
+    #[inline(always)]
     pub fn reprove(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> Result<bool> {
         // An impure piece is evaluated once only.
         if !plan.reads.everything && self.renew(plan, env, proof) {
             return Ok(true);
         }
+        self.prove_again(plan, env, proof)
+    }
+
+    #[inline(never)]
+    fn prove_again(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> Result<bool> {
         Ok(self.prove(plan, env)?.map(|fresh| *proof = fresh).is_some())
     }
 
+    /// The commonest shapes are dealt with apart from the rest, whose code needs a large frame.
     pub fn renew_touched(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
+        match (&plan.shape, proof) {
+            (Shape::And(parts), Proof::Parts(proofs)) => {
+                parts.iter().zip(proofs).all(|(part, proof)| self.renew(part, env, proof))
+            }
+            (Shape::And(parts), proof) => parts.iter().all(|part| self.renew(part, env, proof)),
+            (Shape::Typed { value, set, set_reads }, _) if !self.is_touched(set_reads) => {
+                self.renew_type(plan.expr, value, set, env).unwrap_or(false)
+            }
+            (_, proof) => self.renew_other(plan, env, proof),
+        }
+    }
+
+    #[inline(never)]
+    fn renew_other(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
         match (&plan.shape, proof) {
             (Shape::Forall(_) | Shape::Exists(_), Proof::Small) => matches!(self.if_small(plan, env), Some(Ok(true))),
             (Shape::Forall(_), _) if plan.is_tiny.get() => {
@@ -154,11 +174,7 @@ impl Prover<'_> {
                 plan.is_tiny.set(holds.is_some());
                 matches!(holds, Some(Ok(true)))
             }
-            (Shape::Whole, _) => matches!(self.whole(plan, env), Ok(true)),
-            (Shape::And(parts), Proof::Parts(proofs)) => {
-                parts.iter().zip(proofs).all(|(part, proof)| self.renew(part, env, proof))
-            }
-            (Shape::And(parts), proof) => parts.iter().all(|part| self.renew(part, env, proof)),
+            (Shape::Whole | Shape::Typed { .. }, _) => matches!(self.whole(plan, env), Ok(true)),
             (Shape::Or(parts), Proof::Branch(index, proof)) => {
                 let still_false =
                     |part: &Plan| !self.is_touched(&part.reads) || matches!(self.prove(part, env), Ok(None));
@@ -176,13 +192,10 @@ impl Prover<'_> {
             (Shape::Inside(body), proof) => {
                 self.new.unfold(plan.expr, env, |_, env| self.renew_touched(body, env, proof)).unwrap_or(false)
             }
-            (Shape::Typed { place, value, set, set_reads }, _) if !self.is_touched(set_reads) => {
-                self.renew_type(plan.expr, place, value, set, env).unwrap_or(false)
-            }
             (Shape::Forall(quantifier), proof) => self.renew_forall(quantifier, env, proof).unwrap_or(false),
             (Shape::Exists(quantifier), proof) => self.renew_exists(quantifier, env, proof).unwrap_or(false),
-            (Shape::Typed { .. }, _) => matches!(self.whole(plan, env), Ok(true)),
-            (Shape::Or(_), _) => false,
+
+            (Shape::And(_) | Shape::Or(_), _) => false,
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The parts of the state that an expression may read, as paths with the enclosing quantifiers' variables in them,
 //! and whether a change touches them.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use super::changes::{Changes, How};
+use super::classes::{Classes, SHARED_BIT};
 use crate::ir::VarId;
 use crate::value::Value;
 
@@ -32,7 +33,7 @@ pub(super) struct Reads {
     /// The bit of each path's class, and all of them together.
     bits: Vec<u64>,
     classes: u64,
-    /// A change to one of the classes is certainly a change to what is read.
+    /// The classes tell all there is to tell of whether what is read has changed.
     exact: bool,
     /// The expression is impure, or too large to analyse.
     pub everything: bool,
@@ -88,8 +89,8 @@ impl Reads {
 
     /// Whether anything read has changed. `bound` has the values of the enclosing quantifiers' variables.
     #[inline]
-    pub fn touched(&self, changes: &Changes, bound: &[Value]) -> bool {
-        self.everything || (self.classes & changes.classes != 0 && (self.exact || self.meets(changes, bound)))
+    pub fn touched(&self, changes: &Changes, bound: &RefCell<Vec<Value>>) -> bool {
+        self.everything || (self.classes & changes.classes != 0 && (self.exact || self.meets(changes, &bound.borrow())))
     }
 
     fn meets(&self, changes: &Changes, bound: &[Value]) -> bool {
@@ -121,55 +122,6 @@ impl Reads {
                 }
             }
         }
-    }
-}
-
-/// The reads of all the invariants, with the quantifiers' variables left out. A change is compared with each once,
-/// after which most pieces are seen to be untouched by testing a mask.
-pub(super) struct Classes {
-    /// By variable.
-    reads: RefCell<Vec<Vec<(Read, u64)>>>,
-    count: Cell<u32>,
-}
-
-/// The bit of every class past the 63rd.
-const SHARED_BIT: u64 = 1 << 63;
-
-impl Classes {
-    pub fn new(variables: usize) -> Self {
-        Classes { reads: RefCell::new(vec![Vec::new(); variables]), count: Cell::new(0) }
-    }
-
-    fn bit_of(&self, read: &Read) -> u64 {
-        let loosened = |key: &Key| if let Key::Fixed(_) = key { key.clone() } else { Key::Any };
-        let class = Read { path: read.path.iter().map(loosened).collect(), ..*read };
-        let known = &mut self.reads.borrow_mut()[read.variable.0 as usize];
-        known.iter().find(|(other, _)| *other == class).map(|(_, bit)| *bit).unwrap_or_else(|| {
-            let bit = 1 << self.count.replace(self.count.get() + 1).min(63);
-            known.push((class, bit));
-            bit
-        })
-    }
-
-    /// Whether any invariant reads this variable.
-    #[inline]
-    pub fn has_any(&self, variable: usize) -> bool {
-        !self.reads.borrow()[variable].is_empty()
-    }
-
-    #[inline]
-    pub fn touched_by(&self, changes: &Changes) -> u64 {
-        let (reads, mut touched) = (self.reads.borrow(), 0);
-        for variable in changes.variables() {
-            for (path, how) in changes.of(variable) {
-                for (read, bit) in &reads[variable.0 as usize] {
-                    if (touched & bit == 0) && read.meets(path, how, &[]) {
-                        touched |= bit;
-                    }
-                }
-            }
-        }
-        touched
     }
 }
 

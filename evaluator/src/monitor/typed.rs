@@ -1,57 +1,66 @@
-//! Type invariants, such as `f \in [S -> T]`, checked only along the paths that changed.
+//! Type invariants, such as `f \in [S -> T]`, checked only where two values differ.
 
-use super::changes::How;
+use super::changes::{MAX_DEPTH, kept_by_shift};
 use super::proof::Prover;
-use super::reads::Read;
 use crate::error::Result;
 use crate::eval::{Env, Spare};
 use crate::ir::{Expr, Kind};
-use crate::value::{Shape, Value};
+use crate::value::{Set, Shape, Value, changed_members, each_unshared};
 
 impl Prover<'_> {
-    /// Whether `value \in set` or `value \subseteq set` still holds, where `value` is at `place` and the set is unchanged.
-    pub(super) fn renew_type(&self, formula: Expr, place: &Read, value: Expr, set: Expr, env: &Env) -> Result<bool> {
-        let (value_spare, set_spare) = (Spare::default(), Spare::default());
-        let (value, set) = (self.new.view(value, env, &value_spare)?, self.new.lazy_view(set, env, &set_spare)?);
-        for (path, how) in self.changes.of(place.variable) {
-            if !place.meets(path, how, &self.bound.borrow()) {
-                continue;
-            }
-            let fits = match (&formula.kind, path.get(place.path.len()..), how) {
-                (Kind::In(..), Some(path @ [_, ..]), _) | (Kind::In(..), Some(path), How::Shifted { .. }) => {
-                    fits(set, value, path, how)?
-                }
-                (Kind::SubsetEq(..), Some([member]), How::Member { added }) => !added || set.contains(member)?,
-                _ => return self.new.truth(formula, env),
-            };
-            if !fits {
-                return Ok(false);
-            }
+    /// Whether `value \in set` or `value \subseteq set` certainly still holds, where the set is unchanged.
+    #[inline]
+    pub(super) fn renew_type(&self, formula: Expr, value: Expr, set: Expr, env: &Env) -> Result<bool> {
+        let spares: [Spare; 3] = Default::default();
+        let (old, new) = (self.old.view(value, env, &spares[0])?, self.new.view(value, env, &spares[1])?);
+        let set = self.new.lazy_view(set, env, &spares[2])?;
+        match (&formula.kind, old, new) {
+            (Kind::In(..), ..) => Ok(still_fits(set, old, new, MAX_DEPTH)),
+            (_, Value::Set(old), Value::Set(new)) => Ok(added_fit(set, old, new)),
+            _ => new.is_subset(set),
         }
-        Ok(true)
     }
 }
 
-/// Whether a value that was in a set still is, as far as one change at `path` below it goes.
-fn fits(set: &Value, value: &Value, path: &[Value], how: How) -> Result<bool> {
-    let (part, key, rest) = match (set.shape(), path, how) {
-        (Some(Shape::PowerSet(base)), [member], How::Member { added }) => return Ok(!added || base.contains(member)?),
-        (Some(Shape::Sequences(base)), [index], How::Entry) => {
-            return value.get(index).map_or(Ok(true), |new| base.contains(new));
+#[inline]
+fn fits(set: &Value, value: &Value) -> bool {
+    matches!(set.has(value), Ok(true))
+}
+
+fn added_fit(set: &Value, old: &Set, new: &Set) -> bool {
+    let mut all = true;
+    changed_members(old, new, |member, added| all &= !added || fits(set, member));
+    all
+}
+
+/// Whether `new` is certainly in a set that `old` is in.
+#[inline]
+fn still_fits(set: &Value, old: &Value, new: &Value, depth: usize) -> bool {
+    match set.shape() {
+        Some(shape) if depth > 0 && !new.is_inline() => {
+            parts_fit(shape, old, new, depth - 1).unwrap_or_else(|| fits(set, new))
         }
-        (Some(Shape::Sequences(base)), [], How::Shifted { kept }) => {
-            let items = value.as_seq()?;
-            return items
-                .slice(kept.min(items.len())..items.len())
-                .iter()
-                .try_fold(true, |all, new| Ok(all && base.contains(new)?));
+        _ => fits(set, new),
+    }
+}
+
+/// None if the two cannot be compared part by part.
+fn parts_fit(shape: &Shape, old: &Value, new: &Value, depth: usize) -> Option<bool> {
+    Some(match (shape, old, new) {
+        (Shape::PowerSet(base), Value::Set(old), Value::Set(new)) => added_fit(base, old, new),
+        (Shape::Functions(_, range), ..) => {
+            let (before, after) = old.values_beside(new)?;
+            each_unshared(before, after, |_, old, new| still_fits(range, old, new, depth))
         }
-        (_, [_], How::Entry | How::Member { .. }) => return set.contains(value),
-        (Some(Shape::Functions(_, part) | Shape::Sequences(part)), [key, rest @ ..], _) => (Some(part), key, rest),
-        (Some(Shape::Records(fields, parts)), [key, rest @ ..], _) => {
-            (fields.position(key).map(|at| &parts[at]), key, rest)
+        (Shape::Records(_, sets) | Shape::Product(sets), ..) => {
+            let (before, after) = old.values_beside(new)?;
+            each_unshared(before, after, |position, old, new| still_fits(&sets[position], old, new, depth))
         }
-        _ => return set.contains(value),
-    };
-    part.zip(value.get(key)).map_or(Ok(false), |(part, inner)| fits(part, inner, rest, how))
+        (Shape::Sequences(base), Value::Seq(before), Value::Seq(after)) => {
+            let kept = kept_by_shift(before, after);
+            (kept.is_some() || each_unshared(before, after, |_, old, new| still_fits(base, old, new, depth)))
+                && after.iter().skip(kept.unwrap_or(before.len())).all(|new| fits(base, new))
+        }
+        _ => return None,
+    })
 }

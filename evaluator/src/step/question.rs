@@ -24,6 +24,7 @@ const FEW_UNOBSERVED: u64 = 64;
 const MAX_CANDIDATES: usize = 1024;
 
 /// An `argument` is an index into the demand's `args`.
+#[repr(u8)]
 pub(super) enum Question {
     /// Gives the likeliest reading of a scalar.
     Read {

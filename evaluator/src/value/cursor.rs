@@ -159,11 +159,21 @@ pub(super) fn find_unshared<'a, T>(
     if left.height() == 0 && right.height() == 0 {
         return scan(0, &left.slots()[left_start..], &right.slots()[right_start..]);
     }
+    scan_tall((left, left_start), (right, right_start), count, &mut scan)
+}
+
+#[inline(never)]
+fn scan_tall<'a, T>(
+    (left, left_start): (&'a Rope, usize),
+    (right, right_start): (&'a Rope, usize),
+    count: usize,
+    scan: &mut impl FnMut(usize, &'a [Value], &'a [Value]) -> Option<T>,
+) -> Option<T> {
     // An edit in place leaves two ropes of one shape, which are quicker to walk without cursors.
     let mut done = 0;
     if left_start == 0
         && right_start == 0
-        && let Some(answer) = scan_aligned(left, right, &mut done, count, &mut scan)
+        && let Some(answer) = scan_aligned(left, right, &mut done, count, scan)
     {
         return Some(answer);
     }

@@ -115,6 +115,17 @@ pub fn changed_entries<'a>(
     reach(old_len, None);
 }
 
+/// Whether `visit` is true at each position that both sequences have, unless they have [the same](Value::is) item there.
+#[inline]
+pub fn each_unshared<'a>(
+    old: &'a Seq,
+    new: &'a Seq,
+    mut visit: impl FnMut(usize, &'a Value, &'a Value) -> bool,
+) -> bool {
+    let refuses = |position, old, new| (!visit(position, old, new)).then_some(());
+    find_unshared((&old.0, 0), (&new.0, 0), old.len().min(new.len()), refuses).is_none()
+}
+
 /// The least `d` from 1 to 8 such that `new` starts with what `old` has after its first `d` items.
 pub fn dropped_front(old: &Seq, new: &Seq) -> Option<usize> {
     (1..=MAX_DROPPED.min(old.len())).find(|&dropped| new.starts_with_suffix(old, dropped))

@@ -17,6 +17,7 @@ impl Value {
             (Value::Name(left), Value::Name(right)) => Ok(left == right),
             (Value::Short(left), Value::Short(right)) => Ok(left == right),
             (Value::Model(left), Value::Model(right)) if left == right => Ok(true),
+            (Value::True | Value::False, Value::True | Value::False) => Ok(self.is(other)),
             _ => self.equals_slowly(other),
         }
     }

@@ -1,8 +1,9 @@
 //! Functions: sequences, records and the rest.
 
 use super::node::{Layout, Rope};
-use super::{Kind, SHOWN, Seq, Set, Shape, Value};
+use super::{Kind, Name, SHOWN, Seq, Set, Shape, Value};
 use crate::error::{Error, Result};
+use std::cell::Cell;
 use std::sync::Arc;
 
 /// A function whose domain is not `1..n`: that domain, which copies share, and the values in its order.
@@ -13,7 +14,7 @@ impl Map {
     /// The keys.
     #[inline]
     pub fn domain(&self) -> &Set {
-        self.0.0.header().and_then(|root| root.domain.as_ref()).expect("a map's root holds its domain")
+        &self.0.0.header().expect("a map has a key").domain
     }
 
     /// The values, in the order of their keys.
@@ -76,7 +77,13 @@ impl Value {
     /// The function with one value for each member of the domain, in the domain's order.
     #[inline]
     pub fn function(domain: &Set, values: impl IntoIterator<Item = Value>) -> Value {
-        assemble(domain.clone(), values.into_iter().collect::<Seq>().0)
+        Value::function_of(domain, values.into_iter().collect())
+    }
+
+    /// Like [`function`](Value::function), for values that are a sequence already.
+    #[inline]
+    pub(crate) fn function_of(domain: &Set, values: Seq) -> Value {
+        assemble(domain.clone(), values.0)
     }
 
     /// The function with these keys and values. Of two entries with one key the first wins, as with `@@`.
@@ -98,7 +105,7 @@ impl Value {
     }
 
     /// Where a key's value is among the [`values`](Value::values) of a `Seq` or a `Map`.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, key: &Value) -> Option<usize> {
         match (self, key) {
             (Value::Map(map), _) => map.domain().position(key),
@@ -128,6 +135,36 @@ impl Value {
         }
     }
 
+    /// The values of two listed functions, if they have the same domain.
+    #[inline]
+    pub fn values_beside<'a>(&'a self, other: &'a Value) -> Option<(&'a Seq, &'a Seq)> {
+        match (self, other) {
+            (Value::Seq(mine), Value::Seq(theirs)) if mine.len() == theirs.len() => Some((mine, theirs)),
+            (Value::Map(mine), Value::Map(theirs)) if mine.domain() == theirs.domain() => Some((&mine.0, &theirs.0)),
+            _ => None,
+        }
+    }
+
+    /// Like [`get`](Value::get), for a place in the code that mostly asks for one field. `hint` is where that was.
+    #[inline(always)]
+    pub(crate) fn field(&self, name: Name, hint: &Cell<u8>) -> Option<&Value> {
+        if let Value::Map(map) = self
+            && let (keys, values, at) = (&map.domain().0, &map.0.0, usize::from(hint.get()))
+            && matches!(keys.slots().get(at), Some(Value::Name(key)) if *key == name)
+            && keys.height() | values.height() == 0
+        {
+            return values.slots().get(at);
+        }
+        self.find_field(name, hint)
+    }
+
+    #[cold]
+    fn find_field(&self, name: Name, hint: &Cell<u8>) -> Option<&Value> {
+        let position = self.position(&Value::Name(name))?;
+        hint.set(position as u8);
+        self.values()?.get(position)
+    }
+
     /// The function with the value at a [`position`](Value::position) replaced.
     #[must_use]
     #[inline]
@@ -140,13 +177,13 @@ impl Value {
     }
 
     /// `f[key]`.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, key: &Value) -> Result<Value> {
         self.get(key).map_or_else(|| self.apply_slowly(key), |value| Ok(value.clone()))
     }
 
     #[inline(never)]
-    fn apply_slowly(&self, key: &Value) -> Result<Value> {
+    pub(crate) fn apply_slowly(&self, key: &Value) -> Result<Value> {
         match self.shape() {
             Some(Shape::Function(function)) => function.apply(self, key),
             _ => Err(outside_domain(key, &self.domain()?)),

@@ -21,10 +21,11 @@ mod print;
 mod rope;
 mod seq;
 mod set;
+mod tail;
 mod text;
 
 pub use cursor::Iter;
-pub use diff::{changed_entries, changed_members, dropped_front};
+pub use diff::{changed_entries, changed_members, dropped_front, each_unshared};
 pub use function::Map;
 pub use lazy::{Lazy, LazyFunction, MAX_LISTED, MAX_SETTLED, Predicate, Rule, Shape};
 pub use members::Members;
@@ -213,29 +214,23 @@ impl Value {
     }
 }
 
+// A derived one would not always be inlined.
 impl Clone for Value {
     #[inline(always)]
     fn clone(&self) -> Self {
-        #[inline(never)]
-        fn share(value: &Value) -> Value {
-            match value {
-                Value::Big(number) => Value::Big(number.clone()),
-                Value::Text(text) => Value::Text(text.clone()),
-                Value::Seq(seq) => Value::Seq(seq.clone()),
-                Value::Map(map) => Value::Map(map.clone()),
-                Value::Set(set) => Value::Set(set.clone()),
-                Value::Lazy(lazy) => Value::Lazy(lazy.clone()),
-                _ => unreachable!("an inline value is copied"),
-            }
-        }
-        match *self {
+        match self {
             Value::False => Value::False,
             Value::True => Value::True,
-            Value::Int(number) => Value::Int(number),
-            Value::Name(name) => Value::Name(name),
-            Value::Short(word) => Value::Short(word),
-            Value::Model(name) => Value::Model(name),
-            _ => share(self),
+            Value::Int(number) => Value::Int(*number),
+            Value::Name(name) => Value::Name(*name),
+            Value::Short(word) => Value::Short(*word),
+            Value::Model(name) => Value::Model(*name),
+            Value::Big(number) => Value::Big(number.clone()),
+            Value::Text(text) => Value::Text(text.clone()),
+            Value::Seq(seq) => Value::Seq(seq.clone()),
+            Value::Map(map) => Value::Map(map.clone()),
+            Value::Set(set) => Value::Set(set.clone()),
+            Value::Lazy(lazy) => Value::Lazy(lazy.clone()),
         }
     }
 }

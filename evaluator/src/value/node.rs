@@ -22,8 +22,8 @@ pub(super) struct Header {
     width: u8,
     /// Zero until it has been computed.
     pub digest: AtomicU64,
-    /// Meaningful only at the root of a `Map`.
-    pub domain: Option<Set>,
+    /// Empty except at the root of a `Map`.
+    pub domain: Set,
 }
 
 /// Whether a rope's inner nodes carry the keys that searching needs.
@@ -53,7 +53,7 @@ impl Rope {
 
     #[inline]
     fn node(len: usize, height: u8, width: usize, slots: impl ExactSizeIterator<Item = Value>) -> Rope {
-        let header = Header { len, height, width: width as u8, digest: AtomicU64::new(0), domain: None };
+        let header = Header { len, height, width: width as u8, digest: AtomicU64::new(0), domain: Set::default() };
         Rope((len > 0).then(|| ThinArc::from_header_and_iter(header, slots)))
     }
 
@@ -83,40 +83,39 @@ impl Rope {
     /// A copy of an inner node with one child replaced by another of its height.
     pub fn with_child(&self, child: usize, new: Rope) -> Rope {
         let (width, growth) = (self.width(), new.len() as i64 - self.child(child).len() as i64);
-        let mut least = (self.slots().len() > 2 * width).then(|| new.least().clone());
-        let mut new = Some(Value::Seq(Seq(new)));
-        let slots = self.slots().iter().enumerate().map(|(slot, old)| match old {
-            Value::Int(end) if (width + child..2 * width).contains(&slot) => Value::Int(end + growth),
-            _ if slot == child
-                && let Some(new) = new.take() =>
-            {
-                new
+        let len = self.len().wrapping_add_signed(growth as isize);
+        let mut copy = Rope::node(len, self.height(), width, self.slots().iter().cloned());
+        let Some(node) = &mut copy.0 else { return copy };
+        edit_slots(node, |slots| {
+            for end in &mut slots[width + child..2 * width] {
+                if let Value::Int(end) = end {
+                    *end += growth;
+                }
             }
-            _ if slot == 2 * width + child
-                && let Some(least) = least.take() =>
-            {
-                least
+            if let Some(least) = slots.get_mut(2 * width + child) {
+                least.clone_from(new.least());
             }
-            _ => old.clone(),
+            slots[child] = Value::Seq(Seq(new));
         });
-        Rope::node(self.len().wrapping_add_signed(growth as isize), self.height(), width, slots)
+        copy
     }
 
     /// A copy of a positional rope with one item replaced. The root keeps its domain.
     pub fn with_item(&self, index: usize, item: Value) -> Rope {
         let Some(node) = &self.0 else { return Rope::EMPTY };
         let old = &node.header.header;
-        let (slot, mut new) = if old.height == 0 {
+        let (slot, new) = if old.height == 0 {
             (index, item)
         } else {
             let (child, start) = self.locate(index);
             (child, Value::Seq(Seq(self.child(child).with_item(index - start, item))))
         };
         let header = Header { digest: AtomicU64::new(0), domain: old.domain.clone(), ..*old };
-        let slots = node.slice.iter().enumerate();
         let slots =
-            slots.map(|(at, kept)| if at == slot { std::mem::replace(&mut new, Value::False) } else { kept.clone() });
-        Rope(Some(ThinArc::from_header_and_iter(header, slots)))
+            node.slice.iter().enumerate().map(|(at, kept)| if at == slot { Value::False } else { kept.clone() });
+        let mut node = ThinArc::from_header_and_iter(header, slots);
+        edit_slots(&mut node, |slots| std::mem::replace(&mut slots[slot], new).discard());
+        Rope(Some(node))
     }
 
     /// The same items, under a root that holds this domain.
@@ -127,7 +126,7 @@ impl Rope {
         }
         if let Some(node) = &mut self.0 {
             node.with_arc_mut(|node| {
-                Arc::get_mut(node).expect("the root is not shared").header_mut().domain = Some(domain);
+                Arc::get_mut(node).expect("the root is not shared").header_mut().domain = domain;
             });
         }
         self
@@ -221,6 +220,12 @@ impl Rope {
         }
         node.slots().binary_search_by(compare).map(|index| offset + index).map_err(|index| offset + index)
     }
+}
+
+/// Edits a node that has just been made.
+#[inline(always)]
+fn edit_slots(node: &mut ThinArc<Header, Value>, edit: impl FnOnce(&mut [Value])) {
+    node.with_arc_mut(|node| edit(Arc::get_mut(node).expect("a new node is not shared").slice_mut()));
 }
 
 #[inline(always)]

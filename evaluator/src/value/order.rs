@@ -10,22 +10,24 @@ use crate::limits::with_stack;
 use num_traits::Signed;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+impl Eq for Rope {}
+
 impl PartialEq for Rope {
+    #[inline]
     fn eq(&self, other: &Rope) -> bool {
-        if self.is(other) {
-            return true;
-        }
+        self.is(other) || self.has_items_of(other)
+    }
+}
+
+impl Rope {
+    fn has_items_of(&self, other: &Rope) -> bool {
         let (mine, theirs) = (self.known_digest(), other.known_digest());
         let differs = |_, left: &Value, right: &Value| (left != right).then_some(());
         self.len() == other.len()
             && (mine == theirs || mine == 0 || theirs == 0)
             && with_stack(|| find_unshared((self, 0), (other, 0), self.len(), differs)).is_none()
     }
-}
 
-impl Eq for Rope {}
-
-impl Rope {
     fn compare(&self, other: &Rope) -> Ordering {
         if self.is(other) {
             return Equal;

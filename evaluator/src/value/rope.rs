@@ -1,4 +1,4 @@
-//! Building and editing ropes, keeping them balanced.
+//! Building and editing balanced ropes. Other modules edit through `tail.rs`.
 //!
 //! All leaves are at one depth, and every node but the root is at least a quarter full.
 
@@ -87,20 +87,22 @@ impl Rope {
             siblings.extend(middle.children(0..middle.width()));
         } else {
             let right = Rope::over(&self.children(after).collect::<Children>(), layout);
-            return Rope::over(&siblings, layout).concat(middle, layout).concat(&right, layout);
+            return Rope::over(&siblings, layout).concat_balanced(middle, layout).concat_balanced(&right, layout);
         }
         siblings.extend(self.children(after));
         Rope::over(&siblings, layout)
     }
 
-    pub fn concat(&self, other: &Rope, layout: Layout) -> Rope {
+    pub fn concat_balanced(&self, other: &Rope, layout: Layout) -> Rope {
         if self.len() == 0 || other.len() == 0 {
             return if self.len() == 0 { other } else { self }.clone();
         }
         let (width, other_width) = (self.width(), other.width());
         match self.height().cmp(&other.height()) {
-            Ordering::Greater => self.around(0..width - 1, &self.child(width - 1).concat(other, layout), 0..0, layout),
-            Ordering::Less => other.around(0..0, &self.concat(other.child(0), layout), 1..other_width, layout),
+            Ordering::Greater => {
+                self.around(0..width - 1, &self.child(width - 1).concat_balanced(other, layout), 0..0, layout)
+            }
+            Ordering::Less => other.around(0..0, &self.concat_balanced(other.child(0), layout), 1..other_width, layout),
             _ if width + other_width > self.capacity() && self.can_be_a_child() && other.can_be_a_child() => {
                 Rope::inner(&[self, other], layout)
             }
@@ -110,12 +112,12 @@ impl Rope {
     }
 
     /// Drops `removed` items, none or one, at a position, and puts `added` there.
-    pub fn splice(&self, index: usize, removed: usize, added: Option<Value>, layout: Layout) -> Rope {
+    pub fn splice_balanced(&self, index: usize, removed: usize, added: Option<Value>, layout: Layout) -> Rope {
         if self.height() == 0 {
             return Rope::of_runs(&self.slots()[..index], added, &self.slots()[index + removed..], layout);
         }
         let (child, start) = self.locate(index);
-        let edited = self.child(child).splice(index - start, removed, added, layout);
+        let edited = self.child(child).splice_balanced(index - start, removed, added, layout);
         if edited.height() + 1 == self.height() && edited.can_be_a_child() {
             return self.with_child(child, edited);
         }
@@ -123,7 +125,7 @@ impl Rope {
     }
 
     /// The items at these positions, which must exist.
-    pub fn slice(&self, Range { start, end }: Range<usize>, layout: Layout) -> Rope {
+    pub fn slice_balanced(&self, Range { start, end }: Range<usize>, layout: Layout) -> Rope {
         if start >= end {
             return Rope::EMPTY;
         }
@@ -135,16 +137,16 @@ impl Rope {
         }
         let ((first, first_start), (last, last_start)) = (self.locate(start), self.locate(end - 1));
         if first == last {
-            return self.child(first).slice(start - first_start..end - first_start, layout);
+            return self.child(first).slice_balanced(start - first_start..end - first_start, layout);
         }
-        let front = self.child(first).slice(start - first_start..self.child(first).len(), layout);
-        let back = self.child(last).slice(0..end - last_start, layout);
+        let front = self.child(first).slice_balanced(start - first_start..self.child(first).len(), layout);
+        let back = self.child(last).slice_balanced(0..end - last_start, layout);
         if back.is(self.child(last)) {
             self.around(0..0, &front, first + 1..last + 1, layout)
         } else if front.is(self.child(first)) {
             self.around(first..last, &back, 0..0, layout)
         } else {
-            self.around(0..0, &front, first + 1..last, layout).concat(&back, layout)
+            self.around(0..0, &front, first + 1..last, layout).concat_balanced(&back, layout)
         }
     }
 }
@@ -176,7 +178,7 @@ mod tests {
                 1 => rope.splice(index, 1, None, layout),
                 _ => rope.slice(index..len, layout).concat(&rope.slice(0..index, layout), layout),
             };
-            check_balance(&rope);
+            check_balance(rope.body_and_tail().0);
         }
     }
 }

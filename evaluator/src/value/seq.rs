@@ -11,6 +11,12 @@ use std::ops::Range;
 pub struct Seq(pub(super) Rope);
 
 impl Seq {
+    /// The sequence of these items. It is quicker than collecting them.
+    #[inline]
+    pub(crate) fn of(items: impl ExactSizeIterator<Item = Value>) -> Seq {
+        Seq(Rope::build(items, Positional))
+    }
+
     /// How many items there are.
     #[inline]
     pub fn len(&self) -> usize {
@@ -70,7 +76,7 @@ impl FromIterator<Value> for Seq {
     #[inline]
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
         let mut items: SmallVec<[Value; 8]> = items.into_iter().collect();
-        Seq(Rope::build(items.drain(..), Positional))
+        Seq::of(items.drain(..))
     }
 }
 

@@ -24,6 +24,12 @@ impl Set {
         Set(Rope::build(members.into_iter(), Sorted))
     }
 
+    /// The set of one member.
+    #[inline]
+    pub(crate) fn singleton(member: Value) -> Set {
+        Set(Rope::leaf([member].into_iter()))
+    }
+
     /// How many members there are.
     #[inline]
     pub fn len(&self) -> usize {
@@ -68,6 +74,9 @@ impl Set {
                 }
                 Value::Short(word) => {
                     return members.position(|member| matches!(member, Value::Short(other) if other == word));
+                }
+                Value::Int(number) => {
+                    return members.position(|member| matches!(member, Value::Int(other) if other == number));
                 }
                 _ => {}
             }

@@ -118,8 +118,9 @@ impl Lexicon {
 
     #[inline]
     pub fn word(&self, key: &str) -> Option<Word> {
-        let find = |spellings: Spellings| spellings.iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(key));
-        find(self.spellings).or_else(|| find(self.timing)).map(|&(_, word)| word)
+        let spellings = || self.spellings.iter().chain(self.timing);
+        let exact = self.spellings.iter().find(|(spelling, _)| *spelling == key);
+        exact.or_else(|| spellings().find(|(spelling, _)| spelling.eq_ignore_ascii_case(key))).map(|&(_, word)| word)
     }
 
     #[inline]
