@@ -11,6 +11,7 @@ mod feed;
 mod layer;
 mod order;
 mod past;
+mod stride;
 mod window;
 
 use std::collections::BTreeSet;
@@ -21,6 +22,7 @@ pub use feed::Batches;
 use feed::Feed;
 use layer::{Arrival, Node, Position};
 use order::Cut;
+use stride::Pause;
 use tlatrace_evaluator::demand::Route;
 use tlatrace_evaluator::error::{Error, Result};
 use tlatrace_evaluator::ir::DefId;
@@ -94,6 +96,7 @@ pub fn search<'a>(
         closing_allowance: options.max_states,
         may_catch_up: true,
         lost: None,
+        pause: Pause::default(),
     };
     let stop = search.run();
     let conclusion = search.conclude(stop);
@@ -134,6 +137,7 @@ struct Search<'a> {
     may_catch_up: bool,
     /// Why some behaviours were never tried, and from which layer. The log can then be accepted, but not rejected.
     lost: Option<(Error, usize)>,
+    pause: Pause,
 }
 
 impl Search<'_> {
@@ -159,11 +163,11 @@ impl Search<'_> {
             if let Err(error) = self.work_on(layer) {
                 return Stop::Error(error);
             }
-            if layer == self.frontier
-                && self.window[layer + 1].first_sound.is_some()
-                && let Some(stop) = self.advance()
-            {
-                return stop;
+            if layer == self.frontier && self.window[layer + 1].first_sound.is_some() {
+                if let Some(stop) = self.advance().or_else(|| self.stride()) {
+                    return stop;
+                }
+                layer = self.frontier - 1;
             }
             match self.next_layer(layer) {
                 Some(next) => layer = next,

@@ -13,13 +13,14 @@ pub(super) type Tally = Vec<u64>;
 
 /// Layers are numbered from the start of the search, whatever has been dropped since.
 pub(super) struct Window {
-    layers: VecDeque<Layer>,
+    /// They are boxed because one is added and one dropped on every event.
+    layers: VecDeque<Box<Layer>>,
     pub oldest: usize,
     /// For each node of the oldest layer, the steps that led to it.
     tallies: Vec<Tally>,
     /// By definition: its place in a tally.
     places: Vec<Option<u32>>,
-    spare: Option<Layer>,
+    spare: Option<Box<Layer>>,
     /// How many nodes there are in all.
     pub nodes: usize,
 }
@@ -30,7 +31,7 @@ impl Window {
         for (place, action) in (0..).zip(actions) {
             places[action.0 as usize] = Some(place);
         }
-        let mut layer = Layer::default();
+        let mut layer = Box::<Layer>::default();
         layer.add(root);
         Window {
             layers: [layer].into(),

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use serde::de::{MapAccess, SeqAccess};
+use smallvec::SmallVec;
 use tlatrace_evaluator::demand::{Argument, Demand, Derived, Observation};
 use tlatrace_evaluator::ir::ConstId;
-use tlatrace_evaluator::pattern::Pattern;
+use tlatrace_evaluator::pattern::{Key, Pattern};
 use tlatrace_evaluator::spec::Spec;
 use tlatrace_evaluator::suggest::nearest;
+use tlatrace_evaluator::value::Value;
 
 use super::key::{Section, Target};
 use super::lexicon::Lexicon;
@@ -58,7 +60,13 @@ impl<'de> Reader<'de> for Keys<'_> {
             let pattern = input.next_value_seed(parser.seed(AnyValue(lexicon.spec.names)))?;
             parser.lift(lexicon.with_target(&key.0, section, |target| match target {
                 Target::Variable(variable, path) => {
-                    demand.state.push(Observation { variable: *variable, path: path.clone(), pattern });
+                    let path = match &path[..] {
+                        // Cloning the vector itself is several times slower.
+                        [first] => SmallVec::from_buf_and_len([first.clone(), Key::exact(Value::False)], 1),
+                        [first, second] => SmallVec::from_buf([first.clone(), second.clone()]),
+                        _ => path.clone(),
+                    };
+                    demand.state.push(Observation { variable: *variable, path, pattern });
                 }
                 Target::Argument(name, path) => demand.args.push(Argument { name: *name, path: path.clone(), pattern }),
                 Target::Derived(term) => {
