@@ -33,6 +33,8 @@ pub(crate) enum Op<Q> {
     FieldAt(Register, Register, Name, Cell<u8>),
     /// `[f EXCEPT ![a][b] = value]`.
     Except(Register, Register, Box<[Register]>),
+    /// The same on the register that it writes, in place as far as nothing else refers to the function.
+    Edit(Register, Box<[Register]>),
     Add(Register, Register),
     Subtract(Register, Register),
     /// With whether the operator takes lazy values.

@@ -42,15 +42,31 @@ impl<Q> Program<Q> {
                 Op::Copy(from) => at[*from].clone(),
                 Op::Constant(_, loaded) if loaded.get() => continue,
                 Op::Constant(expr, loaded) => eval.lazy_value(expr, &Env::ROOT).inspect(|_| loaded.set(true))?,
-                Op::Apply(function, key) => at[*function].apply(at.settled(*key)?)?,
-                Op::ApplyTwice(function, first, second) => {
-                    within(&at[*function], at.settled(*first)?, |inner| inner.apply(at.settled(*second)?))?
-                }
+                Op::Apply(function, key) => within(
+                    &at[*function],
+                    &at[*key],
+                    #[inline(always)]
+                    |value| Ok(value.clone()),
+                )?,
+                Op::ApplyTwice(function, first, second) => within(
+                    &at[*function],
+                    &at[*first],
+                    #[inline(always)]
+                    |inner| inner.apply(at.settled(*second)?),
+                )?,
                 Op::Field(record, name, hint) => field(&at[*record], *name, hint)?,
-                Op::FieldAt(function, key, name, hint) => {
-                    within(&at[*function], at.settled(*key)?, |record| field(record, *name, hint))?
-                }
+                Op::FieldAt(function, key, name, hint) => within(
+                    &at[*function],
+                    &at[*key],
+                    #[inline(always)]
+                    |record| field(record, *name, hint),
+                )?,
                 Op::Except(function, new, path) => except(&at[*function], path, at.settled(*new)?, at)?,
+                Op::Edit(new, path) => {
+                    let mut function = std::mem::replace(&mut at.own[into.0 as usize], Value::False);
+                    edit(&mut function, path, at.settled(*new)?, at)?;
+                    function
+                }
                 Op::Add(left, right) => {
                     at[*left].as_int()?.checked_add(at[*right].as_int()?).ok_or_else(give_up)?.into()
                 }
@@ -141,7 +157,7 @@ fn within(function: &Value, key: &Value, look: impl FnOnce(&Value) -> Result<Val
     look(match function.get(key) {
         Some(inner) => inner,
         None => {
-            computed = function.apply_slowly(key)?;
+            computed = apply_slowly(function, key)?;
             &computed
         }
     })
@@ -149,7 +165,15 @@ fn within(function: &Value, key: &Value, look: impl FnOnce(&Value) -> Result<Val
 
 #[inline(always)]
 fn field(record: &Value, name: Name, hint: &Cell<u8>) -> Result<Value> {
-    record.field(name, hint).map_or_else(|| record.apply_slowly(&Value::Name(name)), |value| Ok(value.clone()))
+    match record.field(name, hint) {
+        Some(value) => Ok(value.clone()),
+        None => apply_slowly(record, &Value::Name(name)),
+    }
+}
+
+#[cold]
+fn apply_slowly(function: &Value, key: &Value) -> Result<Value> {
+    function.apply(key.settled_view()?)
 }
 
 fn is_lazy_beyond(set: &Value, most: u64) -> bool {
@@ -184,6 +208,20 @@ fn except(old: &Value, path: &[Register], new: &Value, at: &Registers) -> Result
         _ => except(old.values().and_then(|values| values.get(position)).ok_or_else(give_up)?, path, new, at)?,
     };
     Ok(old.with_value_at(position, inner))
+}
+
+fn edit(function: &mut Value, path: &[Register], new: &Value, at: &Registers) -> Result<()> {
+    let mut edited = Ok(());
+    let in_place = match path {
+        [key, path @ ..] if let Some(position) = function.position(at.settled(*key)?) => {
+            function.edit_value_at(position, |inner| edited = edit(inner, path, new, at))
+        }
+        _ => false,
+    };
+    if !in_place {
+        *function = except(function, path, new, at)?;
+    }
+    edited
 }
 
 struct GeneralCall<'a> {

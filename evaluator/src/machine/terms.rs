@@ -54,7 +54,7 @@ impl<Q> Coder<'_, Q> {
             }
             Kind::Except(base, updates) => {
                 let base = self.value(base, env)?;
-                updates.iter().try_fold(base, |old, update| self.update(old, update, env))
+                updates.iter().try_fold(base, |old, update| self.update(old, old != base, update, env))
             }
             Kind::If(..) | Kind::Case(..) => self.chosen_arm(expr, env),
             Kind::Choose(binder, test) => self.choose(binder, test, env),
@@ -114,7 +114,8 @@ impl<Q> Coder<'_, Q> {
         })
     }
 
-    fn update(&mut self, function: Register, update: &Update, env: &Env) -> Result<Register> {
+    /// `is_fresh` says that the function is the result of the update before, which nothing else uses.
+    fn update(&mut self, function: Register, is_fresh: bool, update: &Update, env: &Env) -> Result<Register> {
         let path = self.values(&update.path, env)?;
         let new = match update.old {
             None => self.value(update.value, env)?,
@@ -126,7 +127,11 @@ impl<Q> Coder<'_, Q> {
                 self.value(update.value, &env.with_source(Locals { first, count: 1 }, Source::Unknown(old.0)))?
             }
         };
-        Ok(self.compute(Op::Except(function, new, path)))
+        if !is_fresh {
+            return Ok(self.compute(Op::Except(function, new, path)));
+        }
+        self.put(function, Op::Edit(new, path));
+        Ok(function)
     }
 
     fn chosen_arm(&mut self, expr: Expr, env: &Env) -> Result<Register> {

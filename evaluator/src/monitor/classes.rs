@@ -83,6 +83,15 @@ impl Branch {
         if self.all == self.whole { self.all } else { self.touched_below(old, new) }
     }
 
+    #[inline]
+    fn fixed_at(&self, function: &Value, position: usize) -> Option<&Branch> {
+        let index = Value::from(position as i64 + 1);
+        let key = if let Value::Map(map) = function { map.domain().get(position)? } else { &index };
+        let branch = self.fixed.iter().find(|(other, _)| other == key);
+        index.discard();
+        Some(&branch?.1)
+    }
+
     fn touched_below(&self, old: &Value, new: &Value) -> u64 {
         let Some((before, after)) = old.values_beside(new) else { return self.all };
         let (mut touched, mut compared) = (self.whole, 0);
@@ -91,8 +100,7 @@ impl Branch {
                 touched |= any.touched(before, after);
             }
             if !self.fixed.is_empty()
-                && let Some(key) = old.key_at(position)
-                && let Some((_, branch)) = self.fixed.iter().find(|(other, _)| *other == key)
+                && let Some(branch) = self.fixed_at(old, position)
             {
                 touched |= branch.touched(before, after);
             }

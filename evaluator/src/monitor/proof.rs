@@ -124,13 +124,13 @@ impl Prover<'_> {
         Ok(Ok(if stateless { Proof::Nothing } else { Proof::Parts(proofs) }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_touched(&self, reads: &super::reads::Reads) -> bool {
         reads.touched(self.changes, self.bound)
     }
 
     /// Whether a piece that held in the old state certainly holds in the new one. If so, its proof is up to date.
-    #[inline]
+    #[inline(always)]
     pub fn renew(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
         !self.is_touched(&plan.reads) || self.renew_touched(plan, env, proof)
     }
@@ -151,17 +151,28 @@ impl Prover<'_> {
     }
 
     /// The commonest shapes are dealt with apart from the rest, whose code needs a large frame.
+    #[inline(always)]
     pub fn renew_touched(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
-        match (&plan.shape, proof) {
-            (Shape::And(parts), Proof::Parts(proofs)) => {
-                parts.iter().zip(proofs).all(|(part, proof)| self.renew(part, env, proof))
-            }
-            (Shape::And(parts), proof) => parts.iter().all(|part| self.renew(part, env, proof)),
-            (Shape::Typed { value, set, set_reads }, _) if !self.is_touched(set_reads) => {
+        match &plan.shape {
+            Shape::And(parts) => self.renew_parts(parts, env, proof),
+            Shape::Typed { value, set, set_reads } if !self.is_touched(set_reads) => {
                 self.renew_type(plan.expr, value, set, env).unwrap_or(false)
             }
-            (_, proof) => self.renew_other(plan, env, proof),
+            _ => self.renew_other(plan, env, proof),
         }
+    }
+
+    #[inline(never)]
+    fn renew_parts(&self, parts: &[Plan], env: &Env, proof: &mut Proof) -> bool {
+        for (index, part) in parts.iter().enumerate() {
+            if self.is_touched(&part.reads) {
+                let proof = if let Proof::Parts(proofs) = proof { &mut proofs[index] } else { &mut *proof };
+                if !self.renew_touched(part, env, proof) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     #[inline(never)]

@@ -88,12 +88,14 @@ impl Reads {
     }
 
     /// Whether anything read has changed. `bound` has the values of the enclosing quantifiers' variables.
-    #[inline]
+    #[inline(always)]
     pub fn touched(&self, changes: &Changes, bound: &RefCell<Vec<Value>>) -> bool {
-        self.everything || (self.classes & changes.classes != 0 && (self.exact || self.meets(changes, &bound.borrow())))
+        self.everything || (self.classes & changes.classes != 0 && (self.exact || self.meets(changes, bound)))
     }
 
-    fn meets(&self, changes: &Changes, bound: &[Value]) -> bool {
+    #[inline(never)]
+    fn meets(&self, changes: &Changes, bound: &RefCell<Vec<Value>>) -> bool {
+        let bound = &bound.borrow();
         self.suspects(changes).any(|read| changes.of(read.variable).any(|(path, how)| read.meets(path, how, bound)))
     }
 

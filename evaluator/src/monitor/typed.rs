@@ -9,7 +9,7 @@ use crate::value::{Set, Shape, Value, changed_members, each_unshared};
 
 impl Prover<'_> {
     /// Whether `value \in set` or `value \subseteq set` certainly still holds, where the set is unchanged.
-    #[inline]
+    #[inline(never)]
     pub(super) fn renew_type(&self, formula: Expr, value: Expr, set: Expr, env: &Env) -> Result<bool> {
         let spares: [Spare; 3] = Default::default();
         let (old, new) = (self.old.view(value, env, &spares[0])?, self.new.view(value, env, &spares[1])?);
@@ -22,7 +22,7 @@ impl Prover<'_> {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn fits(set: &Value, value: &Value) -> bool {
     matches!(set.has(value), Ok(true))
 }

@@ -76,7 +76,10 @@ impl Key {
     /// The value of a listed function at this key.
     #[inline]
     pub fn find<'v>(&self, function: &'v Value, _: &Reading) -> Option<&'v Value> {
-        self.first(|key| function.get(key))
+        match &self.0 {
+            Meaning::Word(string) if namesake(string).is_none() => function.get(string),
+            _ => self.first(|key| function.get(key)),
+        }
     }
 
     /// The member of a function's domain that this key names.

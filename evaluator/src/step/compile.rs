@@ -5,10 +5,10 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::Steps;
 use super::goal::{Goal, Phase};
-use super::question::{Choice, Question};
+use super::question::{Choice, Form, Question};
 use super::walk::{Flow, Halt, Then, Walk};
-use super::{Steps, is_scalar};
 use crate::demand::Demand;
 use crate::error::Result;
 use crate::eval::{Env, Eval};
@@ -248,17 +248,22 @@ impl<'a> Compiler<'a> {
         }
         let chosen = |member| self.chosen(binder, member, body, env, then);
         if let (&[argument], Some(set)) = (&arguments[..], binder.set)
-            && is_scalar(&self.demand.args[argument])
+            && let form @ (Form::Plain | Form::Twofold) = Form::of(&self.demand.args[argument])
         {
             let into = self.coder.borrow_mut().register();
             self.read.borrow_mut().push((into, argument));
-            self.require(Question::Read { argument, into });
-            let again = self.coder.borrow_mut().here();
-            self.alternative(|| {
+            let try_reading = || {
                 self.code(|coder| coder.membership(into, set, env, Absence::OfAnyKind, false, self.fail.get()))?;
                 chosen(into)
-            })?;
-            self.coder.borrow_mut().test(Op::Ask(Question::ReadAsString { argument, into }), true, again);
+            };
+            if form == Form::Plain {
+                self.require(Question::Read { argument, into });
+                return try_reading();
+            }
+            self.require(Question::ReadAsModelValue { argument, into });
+            let again = self.coder.borrow_mut().here();
+            self.alternative(try_reading)?;
+            self.coder.borrow_mut().test(Op::Ask(Question::ReadAsString { into }), true, again);
             return self.dead_end();
         }
         let set = self.code(|coder| coder.range_of(binder, env))?;

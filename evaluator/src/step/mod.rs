@@ -34,12 +34,12 @@ use smallvec::SmallVec;
 pub use stepper::Stepper;
 use walk::{Flow, Halt, Then, Walk};
 
-use crate::demand::{Argument, Demand, Observation, Route};
+use crate::demand::{Demand, Observation, Route};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Recall, Variables};
 use crate::ir::{DefId, Expr, Instance, Level, VarId};
 use crate::model::Model;
-use crate::pattern::{self, Clue, Pattern};
+use crate::pattern::{self, Clue};
 use crate::state::{Draft, State};
 use crate::value::Value;
 
@@ -232,13 +232,6 @@ fn unassigned(model: &Model, variable: VarId, calls: &[DefId], formula: Expr) ->
 #[inline]
 fn clue(observation: &Observation) -> Clue<'_> {
     Clue { path: &observation.path, pattern: &observation.pattern }
-}
-
-/// Whether an argument is given whole, as something with no parts.
-#[inline]
-fn is_scalar(argument: &Argument) -> bool {
-    argument.path.is_empty()
-        && (matches!(&argument.pattern, Pattern::Text(_)) || argument.clue().only_reading().is_some())
 }
 
 /// A variable's bit in a mask. Those past the 64th have none, and so take part in no shortcut.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::goal::Goal;
 use super::lookahead::{Hints, Lookahead};
 use super::{Emit, Steps, clue};
-use crate::demand::{Demand, Observation};
+use crate::demand::{Argument, Demand, Observation};
 use crate::error::Result;
 use crate::eval::Eval;
 use crate::ir::{Binder, DefId, Expr, Level, VarId};
@@ -23,17 +23,44 @@ const FEW_UNOBSERVED: u64 = 64;
 /// The interpreter goes through more candidates than this without listing them.
 const MAX_CANDIDATES: usize = 1024;
 
+/// How an event gives an argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    /// As a scalar with one reading.
+    Plain,
+    /// As a string that is also the name of a model value.
+    Twofold,
+    Other,
+}
+
+impl Form {
+    #[inline(always)]
+    pub fn of(argument: &Argument) -> Form {
+        match &argument.pattern {
+            _ if !argument.path.is_empty() => Form::Other,
+            Pattern::Text(string) if pattern::namesake(string).is_some() => Form::Twofold,
+            Pattern::Text(_) => Form::Plain,
+            Pattern::Exact(value) if value.is_inline() => Form::Plain,
+            _ => Form::Other,
+        }
+    }
+}
+
 /// An `argument` is an index into the demand's `args`.
 #[repr(u8)]
 pub(super) enum Question {
-    /// Gives the likeliest reading of a scalar.
+    /// Gives a scalar as it is logged.
     Read {
         argument: usize,
         into: Register,
     },
-    /// Gives the string, if the last reading was the model value of that name.
-    ReadAsString {
+    /// Gives the model value of that name.
+    ReadAsModelValue {
         argument: usize,
+        into: Register,
+    },
+    /// Gives the string, if the last reading was the model value.
+    ReadAsString {
         into: Register,
     },
     Matches {
@@ -100,20 +127,18 @@ impl<'a, 'e> Oracle<'a, 'e> {
     pub fn answer(&mut self, question: &Question, at: &mut Registers) -> Result<bool> {
         match question {
             Question::Read { argument, into } => {
-                let (Pattern::Exact(value) | Pattern::Text(value)) = &self.demand.args[*argument].pattern else {
-                    return Err(give_up());
-                };
-                let is_text = matches!(self.demand.args[*argument].pattern, Pattern::Text(_));
-                at.put(*into, pattern::namesake(value).filter(|_| is_text).unwrap_or_else(|| value.clone()));
+                at.put(*into, self.scalar(*argument)?.clone());
                 Ok(true)
             }
-            Question::ReadAsString { argument, into } => match (&at[*into], &self.demand.args[*argument].pattern) {
-                (Value::Model(_), Pattern::Text(string)) => {
-                    at.put(*into, string.clone());
-                    Ok(true)
-                }
-                _ => Ok(false),
-            },
+            Question::ReadAsModelValue { argument, into } => {
+                at.put(*into, pattern::namesake(self.scalar(*argument)?).ok_or_else(give_up)?);
+                Ok(true)
+            }
+            Question::ReadAsString { into } => {
+                let Value::Model(name) = at[*into] else { return Ok(false) };
+                at.put(*into, Value::Name(name));
+                Ok(true)
+            }
             Question::Matches { argument, value } => {
                 self.demand.args[*argument].clue().holds(at.settled(*value)?, self.steps.model.reading())
             }
@@ -139,6 +164,14 @@ impl<'a, 'e> Oracle<'a, 'e> {
             }
             Question::MayChange(formula) => Ok(!self.hints.rules_out(formula, self.steps.model)),
             Question::Reached(next, calls) => self.reach(next, calls, at),
+        }
+    }
+
+    #[inline(always)]
+    fn scalar(&self, argument: usize) -> Result<&Value> {
+        match &self.demand.args[argument].pattern {
+            Pattern::Exact(value) | Pattern::Text(value) => Ok(value),
+            _ => Err(give_up()),
         }
     }
 

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
-use super::question::{Oracle, Question};
-use super::{Emit, Steps, Trouble, is_scalar};
+use super::question::{Form, Oracle, Question};
+use super::{Emit, Steps, Trouble};
 use crate::demand::{Demand, Observation, Route};
 use crate::error::Result;
 use crate::eval::{Eval, Recall};
@@ -24,8 +24,8 @@ const MAX_HELD: usize = 1 << 12;
 
 /// The code for events that name the same action and the same arguments.
 struct Specialised {
-    /// Each argument's name, and whether it is a scalar.
-    shape: SmallVec<[(Name, bool); 4]>,
+    /// Each argument's name and form.
+    shape: SmallVec<[(Name, Form); 4]>,
     interpreted: u32,
     program: Option<Program<Question>>,
 }
@@ -88,7 +88,7 @@ impl<'a> Stepper<'a> {
             Route::Any if demand.args.is_empty() => routes.last_mut()?,
             _ => return None,
         };
-        let shape = || demand.args.iter().map(|argument| (argument.name, is_scalar(argument)));
+        let shape = || demand.args.iter().map(|argument| (argument.name, Form::of(argument)));
         let fits = |known: &Specialised| {
             known.shape.len() == demand.args.len()
                 && known.shape.iter().zip(shape()).all(|(known, given)| *known == given)

@@ -152,14 +152,29 @@ pub(super) fn find_unshared<'a, T>(
     count: usize,
     mut visit: impl FnMut(usize, &'a Value, &'a Value) -> Option<T>,
 ) -> Option<T> {
-    let mut scan = |done: usize, left: &'a [Value], right: &'a [Value]| {
-        let mut pairs = left.iter().zip(right).zip(done..count);
-        pairs.find_map(|((left, right), index)| if left.is(right) { None } else { visit(index, left, right) })
-    };
     if left.height() == 0 && right.height() == 0 {
-        return scan(0, &left.slots()[left_start..], &right.slots()[right_start..]);
+        return scan_leaves(0..count, &left.slots()[left_start..], &right.slots()[right_start..], &mut visit);
     }
-    scan_tall((left, left_start), (right, right_start), count, &mut scan)
+    scan_tall((left, left_start), (right, right_start), count, &mut |done, left, right| {
+        scan_leaves(done..count, left, right, &mut visit)
+    })
+}
+
+#[inline(always)]
+fn scan_leaves<'a, T>(
+    positions: std::ops::Range<usize>,
+    left: &'a [Value],
+    right: &'a [Value],
+    visit: &mut impl FnMut(usize, &'a Value, &'a Value) -> Option<T>,
+) -> Option<T> {
+    for index in 0..positions.len().min(left.len()).min(right.len()) {
+        if !left[index].is(&right[index])
+            && let Some(answer) = visit(positions.start + index, &left[index], &right[index])
+        {
+            return Some(answer);
+        }
+    }
+    None
 }
 
 #[inline(never)]

@@ -18,6 +18,13 @@ impl Value {
             (Value::Short(left), Value::Short(right)) => Ok(left == right),
             (Value::Model(left), Value::Model(right)) if left == right => Ok(true),
             (Value::True | Value::False, Value::True | Value::False) => Ok(self.is(other)),
+            (Value::Model(name), Value::Name(_) | Value::Short(_))
+            | (Value::Name(_) | Value::Short(_), Value::Model(name))
+                if name.model_type().is_none() =>
+            {
+                Ok(false)
+            }
+            (Value::Model(left), Value::Model(right)) if left.model_type() == right.model_type() => Ok(false),
             _ => self.equals_slowly(other),
         }
     }
@@ -69,8 +76,7 @@ impl Value {
 
     #[inline]
     fn model_type(&self) -> Option<u8> {
-        let Value::Model(name) = self else { return None };
-        if let [letter, b'_', _, ..] = name.text().as_bytes() { Some(*letter) } else { None }
+        if let Value::Model(name) = self { name.model_type() } else { None }
     }
 }
 

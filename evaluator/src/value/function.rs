@@ -167,7 +167,7 @@ impl Value {
 
     /// The function with the value at a [`position`](Value::position) replaced.
     #[must_use]
-    #[inline]
+    #[inline(always)]
     pub fn with_value_at(&self, position: usize, value: Value) -> Value {
         match self {
             Value::Seq(seq) => Value::Seq(Seq(seq.0.with_item(position, value))),
@@ -176,14 +176,24 @@ impl Value {
         }
     }
 
+    /// Edits the value at a [`position`](Value::position) where it is. False if the function has to be copied instead.
+    #[inline]
+    pub(crate) fn edit_value_at(&mut self, position: usize, edit: impl FnOnce(&mut Value)) -> bool {
+        let (Value::Seq(values) | Value::Map(Map(values))) = self else { return false };
+        values.0.edit_item(position, edit)
+    }
+
     /// `f[key]`.
     #[inline(always)]
     pub fn apply(&self, key: &Value) -> Result<Value> {
-        self.get(key).map_or_else(|| self.apply_slowly(key), |value| Ok(value.clone()))
+        match self.get(key) {
+            Some(value) => Ok(value.clone()),
+            None => self.apply_slowly(key),
+        }
     }
 
     #[inline(never)]
-    pub(crate) fn apply_slowly(&self, key: &Value) -> Result<Value> {
+    fn apply_slowly(&self, key: &Value) -> Result<Value> {
         match self.shape() {
             Some(Shape::Function(function)) => function.apply(self, key),
             _ => Err(outside_domain(key, &self.domain()?)),

@@ -14,11 +14,12 @@ fn all<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> Result<
 impl Value {
     /// `value \in self`. It is an error if the value is absent and no model value, and the set has members that are
     /// not model values but none of the value's kind.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, value: &Value) -> Result<bool> {
         if self.has(value)? { Ok(true) } else { self.check_comparable(value).map(|()| false) }
     }
 
+    #[inline(never)]
     fn check_comparable(&self, value: &Value) -> Result<()> {
         let kind = value.kind();
         let mut others = [Kind::Boolean, Kind::Integer, Kind::String, Kind::Function, Kind::Set].into_iter();
@@ -51,7 +52,7 @@ impl Value {
     }
 
     /// Membership in which a value of another kind is simply absent.
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, value: &Value) -> Result<bool> {
         match self {
             Value::Set(set) => Ok(set.has(value)),

@@ -15,6 +15,7 @@ struct Entry {
     rank: usize,
     digest: u64,
     text: &'static str,
+    model_type: Option<u8>,
     is_model_value: AtomicBool,
 }
 
@@ -29,6 +30,12 @@ impl Name {
     #[inline]
     pub fn is_model_value(self) -> bool {
         self.0.is_model_value.load(Relaxed)
+    }
+
+    /// The type that a model value of this name has: the `p` of `p_1`.
+    #[inline]
+    pub(super) fn model_type(self) -> Option<u8> {
+        self.0.model_type
     }
 
     #[inline]
@@ -90,7 +97,8 @@ impl Names {
         self.get(text).unwrap_or_else(|| {
             let text: &'static str = Box::leak(text.into());
             let digest = digest::of_bytes(text.as_bytes());
-            let entry = Entry { rank: self.0.len(), digest, text, is_model_value: AtomicBool::new(false) };
+            let model_type = if let [letter, b'_', _, ..] = text.as_bytes() { Some(*letter) } else { None };
+            let entry = Entry { rank: self.0.len(), digest, text, model_type, is_model_value: AtomicBool::new(false) };
             let name = Name(Box::leak(Box::new(entry)));
             self.0.insert(text, name);
             name

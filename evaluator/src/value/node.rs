@@ -33,6 +33,43 @@ pub(super) enum Layout {
     Sorted,
 }
 
+/// Copies of two runs of values, and perhaps one more between them. The standard adapters would not be inlined.
+pub(super) struct Spliced<'a> {
+    run: std::slice::Iter<'a, Value>,
+    middle: Option<Value>,
+    last: &'a [Value],
+}
+
+impl<'a> Spliced<'a> {
+    #[inline(always)]
+    pub fn new(first: &'a [Value], middle: Option<Value>, last: &'a [Value]) -> Self {
+        Spliced { run: first.iter(), middle, last }
+    }
+}
+
+impl Iterator for Spliced<'_> {
+    type Item = Value;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Value> {
+        if self.run.len() == 0 {
+            self.run = std::mem::take(&mut self.last).iter();
+            if self.middle.is_some() {
+                return self.middle.take();
+            }
+        }
+        Some(self.run.next()?.clone())
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.run.len() + usize::from(self.middle.is_some()) + self.last.len();
+        (len, Some(len))
+    }
+}
+
+impl ExactSizeIterator for Spliced<'_> {}
+
 impl Drop for Rope {
     #[inline]
     fn drop(&mut self) {
@@ -84,7 +121,7 @@ impl Rope {
     pub fn with_child(&self, child: usize, new: Rope) -> Rope {
         let (width, growth) = (self.width(), new.len() as i64 - self.child(child).len() as i64);
         let len = self.len().wrapping_add_signed(growth as isize);
-        let mut copy = Rope::node(len, self.height(), width, self.slots().iter().cloned());
+        let mut copy = Rope::node(len, self.height(), width, Spliced::new(self.slots(), None, &[]));
         let Some(node) = &mut copy.0 else { return copy };
         edit_slots(node, |slots| {
             for end in &mut slots[width + child..2 * width] {
@@ -111,11 +148,20 @@ impl Rope {
             (child, Value::Seq(Seq(self.child(child).with_item(index - start, item))))
         };
         let header = Header { digest: AtomicU64::new(0), domain: old.domain.clone(), ..*old };
-        let slots =
-            node.slice.iter().enumerate().map(|(at, kept)| if at == slot { Value::False } else { kept.clone() });
-        let mut node = ThinArc::from_header_and_iter(header, slots);
-        edit_slots(&mut node, |slots| std::mem::replace(&mut slots[slot], new).discard());
-        Rope(Some(node))
+        let slots = Spliced::new(&node.slice[..slot], Some(new), &node.slice[slot + 1..]);
+        Rope(Some(ThinArc::from_header_and_iter(header, slots)))
+    }
+
+    /// Edits an item where it is. False if that cannot be done, as the rope is tall or has another owner.
+    #[inline]
+    pub fn edit_item(&mut self, index: usize, edit: impl FnOnce(&mut Value)) -> bool {
+        let Some(node) = self.0.as_mut().filter(|node| node.header.header.height == 0) else { return false };
+        node.with_arc_mut(|node| {
+            Arc::get_mut(node).is_some_and(|node| {
+                *node.header_mut().digest.get_mut() = 0;
+                node.slice_mut().get_mut(index).map(edit).is_some()
+            })
+        })
     }
 
     /// The same items, under a root that holds this domain.

@@ -3,7 +3,7 @@
 //! All leaves are at one depth, and every node but the root is at least a quarter full.
 
 use super::Value;
-use super::node::{Layout, Rope};
+use super::node::{Layout, Rope, Spliced};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -53,12 +53,7 @@ impl Rope {
 
     /// The rope of up to twice as many items as fit one leaf.
     fn of_runs(first: &[Value], middle: Option<Value>, last: &[Value], layout: Layout) -> Rope {
-        let after = first.len() + usize::from(middle.is_some());
-        let mut middle = middle;
-        let mut items = (0..after + last.len()).map(|index| match first.get(index) {
-            Some(item) => item.clone(),
-            None => middle.take().unwrap_or_else(|| last[index - after].clone()),
-        });
+        let mut items = Spliced::new(first, middle, last);
         if items.len() <= MAX_ITEMS {
             return Rope::leaf(items);
         }
@@ -133,7 +128,7 @@ impl Rope {
             return self.clone();
         }
         if self.height() == 0 {
-            return Rope::leaf(self.slots()[start..end].iter().cloned());
+            return Rope::of_runs(&self.slots()[start..end], None, &[], layout);
         }
         let ((first, first_start), (last, last_start)) = (self.locate(start), self.locate(end - 1));
         if first == last {

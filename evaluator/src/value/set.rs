@@ -55,7 +55,7 @@ impl Set {
     }
 
     /// Whether this is a member.
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, value: &Value) -> bool {
         self.position(value).is_some()
     }
