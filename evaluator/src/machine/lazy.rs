@@ -51,7 +51,7 @@ impl Thunks {
 
 impl<Q> Coder<'_, Q> {
     /// Begins the frame of a call or a `LET`, whose inside is `env`. It gives what `leave` needs.
-    pub fn enter(&mut self, expr: Expr, outside: &Env, env: &Env) -> Result<usize> {
+    pub fn enter(&mut self, expr: Expr, outside: &Env, env: &Env) -> usize {
         let locals: Option<Locals> = match expr.kind {
             Kind::Let(locals, ..) => Some(locals),
             Kind::Local(_) => None,
@@ -59,13 +59,11 @@ impl<Q> Coder<'_, Q> {
         };
         let mut keys = Vec::new();
         for (value, scope) in locals.into_iter().flat_map(Locals::iter).filter_map(|local| env.alias(local)) {
-            if value.impure {
-                return Err(give_up());
-            } else if takes_work(value) {
+            if takes_work(value) {
                 keys.push((self.key_of(value, scope), self.reads_next(value, scope)));
             }
         }
-        Ok(self.begin(keys))
+        self.begin(keys)
     }
 
     pub fn leave(&mut self, outer: usize) {
@@ -127,7 +125,7 @@ impl<Q> Coder<'_, Q> {
     ) -> Result<R> {
         let eval = self.eval;
         eval.unfold(expr, env, |body, inner| {
-            let outer = self.enter(expr, env, inner)?;
+            let outer = self.enter(expr, env, inner);
             let compiled = self.opened(body, |coder| compile(coder, body, inner));
             self.leave(outer);
             compiled
@@ -188,16 +186,17 @@ impl<Q> Coder<'_, Q> {
         Ok(value)
     }
 
-    /// This place, for the interpreter to take up an expression at.
-    pub fn scope(&mut self, expr: Expr, env: &Env) -> Scope {
+    /// This place, for the interpreter to take up an expression at. It fails if that might have an effect.
+    pub fn scope(&mut self, expr: Expr, env: &Env) -> Result<Scope> {
         let next = (self.reads_next(expr, env) && !self.next.is_empty()).then(|| self.next.as_slice().into());
-        let eval = self.eval;
+        let (eval, mut is_impure) = (self.eval, expr.impure);
         let frames = Frames::capture(&eval, env, &mut |value, scope| {
+            is_impure |= value.impure;
             let thunk = takes_work(value).then(|| self.thunk(value, scope))??;
             self.thunks.are_shared = true;
             Some(thunk.number)
         });
-        Scope { frames, next, primed: self.primed }
+        if is_impure { Err(give_up()) } else { Ok(Scope { frames, next, primed: self.primed }) }
     }
 }
 

@@ -10,7 +10,7 @@ use super::registers::Register;
 use crate::error::Result;
 use crate::eval::{EAGER_FILTER, EAGER_FUNCTION, Env, Source};
 use crate::ir::{Binder, Expr, Kind, Locals, Update};
-use crate::library::{Builtin, Role, Run};
+use crate::library::{Builtin, Effect, Role, Run};
 use crate::limits::with_stack;
 use crate::value::Value;
 
@@ -18,11 +18,10 @@ impl<Q> Coder<'_, Q> {
     /// Adds the code that computes an expression, and says where its value then is. That may be lazy.
     pub fn value(&mut self, expr: Expr, env: &Env) -> Result<Register> {
         self.visit()?;
-        if expr.impure {
-            return Err(give_up());
-        }
+
         with_stack(|| match &expr.kind {
             Kind::Literal(value) => Ok(self.constant(value.clone())),
+            // Any effect of a constant happens once, whoever evaluates it.
             Kind::Constant(_) | Kind::Once(..) => Ok(match self.eval.peek(expr, &Env::ROOT).cloned() {
                 Some(value) => self.constant(value),
                 None => self.compute(Op::Constant(expr, Cell::new(false))),
@@ -39,6 +38,7 @@ impl<Q> Coder<'_, Q> {
             Kind::Substitute(_, inner) => self.value(inner, env),
             Kind::Prime(inner) if self.can_prime() => self.under_prime(|coder| coder.value(inner, env)),
             Kind::Apply(function, key) => self.apply(function, key, env),
+            Kind::Builtin(builtin, _) if builtin.effect != Effect::Pure => Err(give_up()),
             Kind::Builtin(builtin, args) if builtin.parameters.iter().all(|&arity| arity == 0) => {
                 let args = self.values(args, env)?;
                 Ok(self.compute(operation(builtin, args)))
@@ -69,7 +69,7 @@ impl<Q> Coder<'_, Q> {
             }
             kind if Self::is_formula(kind) => self.truth_value(expr, env),
             _ => {
-                let fragment = Fragment { expr, scope: self.scope(expr, env) };
+                let fragment = Fragment { expr, scope: self.scope(expr, env)? };
                 Ok(self.compute(Op::Interpret(Box::new(fragment))))
             }
         })

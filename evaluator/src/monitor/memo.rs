@@ -1,15 +1,14 @@
 //! What is known of a quantifier inside a jump over a range, and holds for more than one segment of it.
 
-use std::cell::RefMut;
+use std::cell::{Cell, RefMut};
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::changes::Changes;
 use super::plan::{Plan, Quantifier, Shape};
-use super::proof::{Jump, Prover};
+use super::proof::{Jump, Proof, Prover};
 use super::quantifier::{Status, Work};
 use super::reads::Touched;
 use crate::error::Result;
@@ -23,7 +22,9 @@ const MAX_RUNS: usize = 4;
 pub(super) struct Memo {
     /// For each member, values of the jumping variable at which the member is beside the point, whatever the other
     /// variables are: the body of an `\A` is true, or the first conjunct of an `\E` is false.
-    settled: FxHashMap<Value, SmallVec<[Range<i64>; 2]>>,
+    settled: Vec<(Value, SmallVec<[Range<i64>; 2]>)>,
+    /// Where in that the last member was. Members are mostly asked for in order, as they are kept.
+    last: Cell<usize>,
     /// The work that the current change makes, by the number of conjuncts that are looked at.
     work: Vec<(usize, Rc<Work>)>,
     /// What the current change touches, by conjunct of an `\E`.
@@ -57,7 +58,9 @@ pub(super) fn forget(plan: &Plan, changes: Option<&Changes>) {
                 memo.settled.clear();
             }
             for member in &touched.keys {
-                memo.settled.remove(member);
+                if let Ok(index) = memo.find(member) {
+                    memo.settled.remove(index);
+                }
             }
         }
     }
@@ -82,14 +85,34 @@ impl Jump {
 }
 
 impl Memo {
+    #[inline(always)]
+    fn find(&self, member: &Value) -> std::result::Result<usize, usize> {
+        let next = self.last.get() + 1;
+        let found = match self.settled.get(next) {
+            Some((known, _)) if known.is(member) => Ok(next),
+            _ => self.search(member),
+        };
+        self.last.set(found.unwrap_or_else(|absent| absent.saturating_sub(1)));
+        found
+    }
+
+    #[inline(never)]
+    fn search(&self, member: &Value) -> std::result::Result<usize, usize> {
+        self.settled.binary_search_by(|(known, _)| known.cmp(member))
+    }
+
     /// Up to where a member is settled, if it is at `at`.
-    #[inline]
+    #[inline(always)]
     fn settled_until(&self, member: &Value, at: i64) -> Option<i64> {
-        self.settled.get(member)?.iter().find(|run| run.contains(&at)).map(|run| run.end)
+        self.settled[self.find(member).ok()?].1.iter().find(|run| run.contains(&at)).map(|run| run.end)
     }
 
     fn note_settled(&mut self, member: &Value, run: Range<i64>) {
-        let runs = self.settled.entry(member.clone()).or_default();
+        let index = self.search(member).unwrap_or_else(|index| {
+            self.settled.insert(index, (member.clone(), SmallVec::new()));
+            index
+        });
+        let runs = &mut self.settled[index].1;
         runs.retain(|earlier| earlier.end != run.end);
         if runs.len() == MAX_RUNS {
             runs.pop();
@@ -100,8 +123,26 @@ impl Memo {
 
 impl Prover<'_> {
     /// Whether a member is beside the point: whether `tested`, a part of the body, has the value `idle`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(
+        &self,
+        quantifier: &Quantifier,
+        member: &Value,
+        env: &Env,
+        tested: &Plan,
+        idle: bool,
+    ) -> Result<bool> {
+        if let Some(jump) = self.jump
+            && let Some(until) = quantifier.memo.borrow().settled_until(member, jump.at.get())
+        {
+            jump.shorten(until);
+            return Ok(true);
+        }
+        self.settle_afresh(quantifier, member, env, tested, idle)
+    }
+
+    #[inline(never)]
+    fn settle_afresh(
         &self,
         quantifier: &Quantifier,
         member: &Value,
@@ -112,16 +153,38 @@ impl Prover<'_> {
         let test =
             || self.with_member(quantifier, member, env, tested, |env| Ok(self.prove(tested, env)?.is_some() == idle));
         let Some(jump) = self.jump else { return test() };
-        let at = jump.at.get();
-        if let Some(until) = quantifier.memo.borrow().settled_until(member, at) {
-            jump.shorten(until);
-            return Ok(true);
-        }
         let (passed, until) = jump.reach_of(test);
         if let (Ok(true), Some(until)) = (&passed, until) {
-            quantifier.memo.borrow_mut().note_settled(member, at..until);
+            quantifier.memo.borrow_mut().note_settled(member, jump.at.get()..until);
         }
         passed
+    }
+
+    /// The members that the change concerns, if a proof by any other witness would be renewed just as this one has been.
+    /// That holds up to the jump's horizon, and only if renewing it read no quantifier's variable.
+    pub(super) fn concerned(&self, plan: &Plan, proof: &Proof) -> Option<SmallVec<[Value; 8]>> {
+        let (quantifier, member, examined) = match (&plan.shape, proof) {
+            (Shape::Inside(body), _) => return self.concerned(body, proof),
+            (Shape::Exists(quantifier), Proof::Witness { member, examined, .. }) => (quantifier, member, *examined),
+            _ => return None,
+        };
+        let (memo, body) = (quantifier.memo.borrow(), &quantifier.body);
+        let (_, work) = memo.work.iter().find(|(count, _)| *count == examined)?;
+        let is_idle = !work.all && (work.members.is_empty() || (examined > 0 && self.is_settled(quantifier, work)));
+        // A conjunct that is touched for every witness has been renewed with this one watched.
+        let is_indifferent = |(part, touched): (&Plan, &Touched)| {
+            touched.from.is_none()
+                && !(touched.all && (body.is_flat() || part.reads.mentions(|depth| depth == quantifier.depth)))
+        };
+        let is_general = body.stateless
+            && is_idle
+            && memo.touched.len() == body.conjuncts().len()
+            && body.conjuncts().iter().zip(&memo.touched).all(is_indifferent);
+        let keys = memo.touched.iter().flat_map(|touched| &touched.keys);
+        let mut concerned: SmallVec<_> = work.members.iter().map(|(member, _)| member).chain(keys).cloned().collect();
+        concerned.sort();
+        concerned.dedup();
+        (is_general && !concerned.contains(member)).then_some(concerned)
     }
 
     /// Whether every member that has work to do is known to be beside the point.

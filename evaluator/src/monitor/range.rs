@@ -55,18 +55,20 @@ impl Prover<'_> {
         let body = &quantifier.body;
         let touched = !old.is_empty() && self.is_touched(&body.reads);
         let mut segments = Vec::with_capacity(if body.stateless { 0 } else { old.len() + 2 });
-        let mut old = old.into_iter().peekable();
+        let mut old = old.into_iter();
+        let start_of = |old: &[(i64, Proof)], index: usize| old.get(index).map_or(old_end, |(start, _)| *start);
         let mut at = low;
         while at <= high {
             limits::poll()?;
             let mut held = None;
-            while let Some((_, proof)) = old.next_if(|(start, _)| *start <= at) {
-                held = Some(proof);
+            while old.as_slice().first().is_some_and(|(start, _)| *start <= at) {
+                held = old.next().map(|(_, proof)| proof);
             }
             // Without detail to use up, what held at the start of the segment serves for all of it.
             let mut held = held.or_else(|| body.stateless.then(Proof::default)).filter(|_| at < old_end);
             jump.at.set(at);
-            jump.horizon.set(old.peek().map_or(old_end, |(start, _)| *start));
+            jump.horizon.set(i64::MAX);
+            let inner_reads = jump.inner_reads.get();
             let own_reads = Cell::new(0);
             let watch = Watch::new(Value::Int(at), &own_reads, Some(&jump.horizon));
             let env = env.with_source(quantifier.binder.locals, Source::Watched(&watch));
@@ -80,13 +82,26 @@ impl Prover<'_> {
             };
             self.bound.borrow_mut().pop();
             let Some(proof) = proof? else { return Ok(None) };
+            let is_general = renewed && touched && jump.inner_reads.get() == inner_reads;
+            let concerned = is_general.then(|| prover.concerned(body, &proof)).flatten();
+            let examined = if let Proof::Witness { examined, .. } = proof { examined } else { 0 };
             if !body.stateless {
                 segments.push((at, proof));
+            }
+            // Most segments have a witness that nothing has happened to.
+            while let Some(concerned) = &concerned
+                && let Some((start, Proof::Witness { member, examined: theirs, .. })) = old.as_slice().first()
+                && *start <= high
+                && start_of(old.as_slice(), 1) <= jump.horizon.get()
+                && *theirs == examined
+                && !concerned.contains(member)
+            {
+                segments.extend(old.next());
             }
             if at == i64::MAX {
                 break;
             }
-            at = jump.horizon.get();
+            at = if renewed { jump.horizon.get().min(start_of(old.as_slice(), 0)) } else { jump.horizon.get() };
         }
         Ok(Some(if body.stateless { Proof::Nothing } else { Proof::Segments(segments) }))
     }

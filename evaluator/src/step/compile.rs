@@ -24,7 +24,7 @@ const MAX_REPEATED_CALLS: usize = 8;
 
 impl Steps<'_> {
     /// The program for the steps of a formula that meet demands like this one. None if there can be none.
-    pub(super) fn compile(&self, formula: Expr, demand: &Demand) -> Option<Program<Question>> {
+    pub(super) fn compile(&self, formula: Expr, demand: &Demand, counts_repeats: bool) -> Option<Program<Question>> {
         let variables = self.model.spec.variables.len();
         let (eval, draft) = (Eval::new(self.model, None, None), Draft::new(variables, &[]));
         let goal = Goal::new(self.routes, demand, formula);
@@ -35,6 +35,7 @@ impl Steps<'_> {
             walk: Walk { goal: goal.as_ref(), hints: Some(&hints), ..Walk::unguided(eval, &draft, Level::Action) },
             steps: *self,
             demand,
+            counts_repeats,
             coder: RefCell::new(coder),
             end,
             fail: Cell::new(end),
@@ -55,6 +56,8 @@ struct Compiler<'a> {
     walk: Walk<'a>,
     steps: Steps<'a>,
     demand: &'a Demand,
+    /// Each state must be found exactly as often as the walk finds it.
+    counts_repeats: bool,
     coder: RefCell<Coder<'a, Question>>,
     end: Label,
     /// Where the innermost choice goes on with its next candidate.
@@ -134,6 +137,8 @@ impl<'a> Compiler<'a> {
                 self.each(into, |member| self.assign(variable, member, then))
             }
             Kind::SubsetEq(left, _) if self.walk.open_variable(left, env).is_some() => Err(Halt::Error(give_up())),
+            // As a test it gives up if it would assign. The walk may find a state more often, which a model checker counts.
+            Kind::Forall(..) if !self.counts_repeats => self.test(expr, env, true, then),
             Kind::Forall(..) | Kind::Compose(..) => Err(Halt::Error(give_up())),
             Kind::Keep(variables) => self.keep(variables, then),
             Kind::Unchanged(inner) => self.unchanged(&[inner], env, then),
@@ -151,7 +156,7 @@ impl<'a> Compiler<'a> {
 
     fn unfold(&self, expr: Expr, env: &Env, compile: impl FnOnce(Expr, &Env) -> Flow) -> Flow {
         let inside = |body, inner: &Env| {
-            let outer = self.code(|coder| coder.enter(expr, env, inner))?;
+            let outer = self.coder.borrow_mut().enter(expr, env, inner);
             let flow = compile(body, inner);
             self.coder.borrow_mut().leave(outer);
             flow
@@ -270,7 +275,8 @@ impl<'a> Compiler<'a> {
         if arguments.is_empty() && self.coder.borrow().constant_in(set).is_some_and(Choice::is_narrow) {
             return self.each(set, chosen);
         }
-        let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env), coder.register())))?;
+
+        let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env).ok(), coder.register())))?;
         let must_claim = self.walk.goal.is_some_and(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
         self.require(Question::Candidates(Box::new(Choice { binder, body, scope, arguments, must_claim, set, into })));
         self.each(into, chosen)

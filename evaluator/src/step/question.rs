@@ -92,7 +92,8 @@ pub(super) enum Question {
 pub(super) struct Choice {
     pub binder: &'static Binder,
     pub body: Expr,
-    pub scope: Scope,
+    /// None if it cannot be looked into.
+    pub scope: Option<Scope>,
     /// Those that tell of its variable.
     pub arguments: Vec<usize>,
     /// The call that the event names has to be in its body.
@@ -200,13 +201,17 @@ impl<'a, 'e> Oracle<'a, 'e> {
         let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.demand.args[index].clue()).collect();
         let uninformed = self.hints.observed.is_empty() && self.demand.args.is_empty();
         let is_few = set.size().is_some_and(|size| size <= if uninformed { FEW_UNOBSERVED } else { FEW });
-        if choice.binder.tuple && !is_few && set.shape().is_some() && !uninformed {
-            // The interpreter narrows a product by its parts.
+        let is_product = choice.binder.tuple && set.shape().is_some() && !uninformed;
+        if !is_few && (is_product || (choice.scope.is_none() && clues.is_empty())) {
+            // Only the interpreter can narrow it.
             return Err(give_up());
-        } else if !is_few && clues.iter().all(|clue| !clue.path.is_empty()) {
+        } else if let Some(scope) = &choice.scope
+            && !is_few
+            && clues.iter().all(|clue| !clue.path.is_empty())
+        {
             set.expect_set()?;
             let goal = Goal::new(self.steps.routes, self.demand, self.formula).filter(|_| choice.must_claim);
-            let members = choice.scope.enter(self.eval, at, &|eval, env| {
+            let members = scope.enter(self.eval, at, &|eval, env| {
                 let lookahead = Lookahead::new(eval, &self.hints, set, Level::Action, true);
                 lookahead.candidates(choice.binder, choice.body, env, goal.as_ref())
             });

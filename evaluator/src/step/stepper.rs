@@ -33,15 +33,21 @@ struct Specialised {
 /// Finds steps as [`Steps`] does, and more quickly the more often it is asked. Each thread needs its own.
 pub struct Stepper<'a> {
     steps: Steps<'a>,
-    /// By the definition that is named, and last, for no name.
+    /// By the definition that is named, then for no name, and last, for `list`.
     routes: RefCell<Vec<Vec<Specialised>>>,
     interpreted_first: u32,
+    anything: Demand,
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(steps: Steps<'a>) -> Self {
-        let routes = (0..=steps.model.spec.definitions.len()).map(|_| Vec::new()).collect();
-        Stepper { steps, routes: RefCell::new(routes), interpreted_first: INTERPRETED_FIRST }
+        let routes = (0..steps.model.spec.definitions.len() + 2).map(|_| Vec::new()).collect();
+        Stepper {
+            steps,
+            routes: RefCell::new(routes),
+            interpreted_first: INTERPRETED_FIRST,
+            anything: Demand::default(),
+        }
     }
 
     /// The same stepper, compiling at first sight, so that tests of single steps cover that.
@@ -53,7 +59,7 @@ impl<'a> Stepper<'a> {
     #[inline]
     pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
         self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
-            self.run(next, from, demand, observed, emit).is_some()
+            self.run(next, from, Some(demand), observed, emit).is_some()
         })
     }
 
@@ -65,7 +71,7 @@ impl<'a> Stepper<'a> {
             found.push(state);
             if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.run(next, from, &Demand::default(), &[], &mut hold).is_some() && found.len() < MAX_HELD
+        self.run(next, from, None, &[], &mut hold).is_some() && found.len() < MAX_HELD
     }
 
     /// None if the interpreter has to find the steps.
@@ -74,10 +80,11 @@ impl<'a> Stepper<'a> {
         &self,
         next: Expr,
         from: &State,
-        demand: &Demand,
+        event: Option<&Demand>,
         observed: &[Observation],
         emit: &mut Emit,
     ) -> Option<bool> {
+        let demand = event.unwrap_or(&self.anything);
         if self.steps.plain || from.is_empty() || demand.rare.as_ref().is_some_and(|rare| !rare.derived_args.is_empty())
         {
             return None;
@@ -85,7 +92,7 @@ impl<'a> Stepper<'a> {
         let mut routes = self.routes.borrow_mut();
         let shapes = match demand.route {
             Route::Through(definition) => &mut routes[definition.0 as usize],
-            Route::Any if demand.args.is_empty() => routes.last_mut()?,
+            Route::Any if demand.args.is_empty() => routes.iter_mut().nth_back(usize::from(event.is_some()))?,
             _ => return None,
         };
         let shape = || demand.args.iter().map(|argument| (argument.name, Form::of(argument)));
@@ -102,7 +109,7 @@ impl<'a> Stepper<'a> {
         let specialised = &mut shapes[index];
         if specialised.program.is_none() {
             if specialised.interpreted == self.interpreted_first {
-                specialised.program = self.steps.compile(next, demand);
+                specialised.program = self.steps.compile(next, demand, event.is_none());
             }
             specialised.interpreted = specialised.interpreted.saturating_add(1);
         }

@@ -28,13 +28,32 @@ impl Rope {
             && with_stack(|| find_unshared((self, 0), (other, 0), self.len(), differs)).is_none()
     }
 
+    #[inline(always)]
     fn compare(&self, other: &Rope) -> Ordering {
         if self.is(other) {
             return Equal;
         }
+        if self.len() != other.len() {
+            return self.len().cmp(&other.len());
+        }
+        // Short tuples of integers are the commonest members of sets after scalars.
+        let mut alike = 0;
+        if self.height() | other.height() == 0 {
+            for pair in self.slots().iter().zip(other.slots()) {
+                match pair {
+                    (Value::Int(left), Value::Int(right)) if left == right => alike += 1,
+                    (Value::Int(left), Value::Int(right)) => return left.cmp(right),
+                    _ => break,
+                }
+            }
+        }
+        if alike == self.len() { Equal } else { self.compare_from(other, alike) }
+    }
+
+    #[inline(never)]
+    fn compare_from(&self, other: &Rope, start: usize) -> Ordering {
         let differs = |_, left: &Value, right: &Value| Some(left.cmp(right)).filter(|order| order.is_ne());
-        let by_items = || with_stack(|| find_unshared((self, 0), (other, 0), self.len(), differs)).unwrap_or(Equal);
-        self.len().cmp(&other.len()).then_with(by_items)
+        with_stack(|| find_unshared((self, start), (other, start), self.len() - start, differs)).unwrap_or(Equal)
     }
 }
 
@@ -92,6 +111,13 @@ impl Value {
         match (self, other) {
             (Value::Seq(left), Value::Seq(right)) => left.0.compare(&right.0),
             (Value::Set(left), Value::Set(right)) => left.0.compare(&right.0),
+            _ => self.compare_others(other),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_others(&self, other: &Value) -> Ordering {
+        match (self, other) {
             (Value::Map(left), Value::Map(right)) => {
                 left.domain().0.compare(&right.domain().0).then_with(|| left.values().0.compare(&right.values().0))
             }
