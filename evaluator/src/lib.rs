@@ -8,7 +8,7 @@ pub mod explain;
 pub mod ir;
 pub mod library;
 pub mod limits;
-mod machine;
+pub mod machine;
 pub mod model;
 pub mod monitor;
 pub mod pattern;

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use tlatrace_evaluator::error::Result;
 use tlatrace_evaluator::ir::Expr;
 use tlatrace_evaluator::limits;
+use tlatrace_evaluator::machine::Predicate;
 use tlatrace_evaluator::monitor::{Monitor, Violation};
 use tlatrace_evaluator::spec::{Formula, Part};
 use tlatrace_evaluator::state::State;
@@ -31,6 +32,8 @@ pub struct Worker<'a> {
     symmetry: Option<Symmetry<'a>>,
     monitor: Monitor<'a>,
     stepper: Stepper<'a>,
+    constraints: Vec<Predicate>,
+    action_constraints: Vec<Predicate>,
     /// What the stepper finds. It is kept for its storage.
     listed: Vec<State>,
     /// The state being expanded; before the initial states, none, at level 0.
@@ -45,8 +48,12 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(search: &'a Search<'a>, index: usize) -> Self {
+        let spec = search.steps.model.spec;
+        let predicates = |formulas: &[Formula]| formulas.iter().map(|formula| Predicate::new(formula.expr)).collect();
         Worker {
             search,
+            constraints: predicates(&spec.constraints),
+            action_constraints: predicates(&spec.action_constraints),
             tally: &search.session.tallies[index].0,
             values: Values::new(&search.session.store),
             symmetry: search.group.map(Symmetry::new),
@@ -144,7 +151,8 @@ impl<'a> Worker<'a> {
         }
         if before.is_some() {
             if !self.allowed.contains(state) {
-                self.judge(self.monitor.check_arrival(before, state)?, state)?;
+                let violation = self.monitor.check_arrival(before, state)?;
+                self.judge(violation, state)?;
                 let properties = &self.search.steps.model.spec.properties;
                 let has_steps = properties.iter().any(|property| property.part == Part::Step);
                 if has_steps
@@ -159,27 +167,32 @@ impl<'a> Worker<'a> {
                 self.successors.push((id, state.clone()));
             }
         } else if unseen {
-            self.judge(in_successor(state, || self.monitor.check_arrival(None, state))?, state)?;
+            let violation = in_successor(state, || self.monitor.check_arrival(None, state))?;
+            self.judge(violation, state)?;
         }
         Ok(())
     }
 
-    fn is_in_model(&self, before: Option<&State>, state: &State) -> Checked<bool> {
+    fn is_in_model(&mut self, before: Option<&State>, state: &State) -> Checked<bool> {
         let model = self.search.steps.model;
-        let all_hold = |constraints: &[Formula], now: &State, next| -> Checked<bool> {
-            for Formula { name, expr } in constraints {
+        let all_hold = |constraints: &[Formula], predicates: &mut [Predicate], now: &State, next| -> Checked<bool> {
+            for (Formula { name, .. }, predicate) in constraints.iter().zip(predicates) {
                 let failed = |error| Finding::failure(Status::Evaluation, &format!("constraint {name}"), error);
-                if !model.holds_in(expr, now, next).map_err(failed)? {
+                if !predicate.holds(model, now, next).map_err(failed)? {
                     return Ok(false);
                 }
             }
             Ok(true)
         };
         let constraints = &model.spec.constraints;
-        if !constraints.is_empty() && !in_successor(state, || all_hold(constraints, state, None))? {
+        if !constraints.is_empty()
+            && !in_successor(state, || all_hold(constraints, &mut self.constraints, state, None))?
+        {
             return Ok(false);
         }
-        before.map_or(Ok(true), |before| all_hold(&model.spec.action_constraints, before, Some(state)))
+        before.map_or(Ok(true), |before| {
+            all_hold(&model.spec.action_constraints, &mut self.action_constraints, before, Some(state))
+        })
     }
 
     /// The number of a state, and whether it is new.

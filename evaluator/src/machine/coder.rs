@@ -11,9 +11,6 @@ use crate::eval::{Env, Eval, Source};
 use crate::ir::{Binder, VarId};
 use crate::value::Value;
 
-/// After this many nodes, the formula is left to the interpreter.
-pub(super) const BUDGET: u32 = 60_000;
-
 /// A place in the code, which may not have been reached yet.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Label(u32);
@@ -28,12 +25,17 @@ pub(crate) struct Coder<'a, Q> {
     /// By variable: where its next value is, once it has been assigned. Empty in a state formula.
     pub(super) next: Vec<Option<Register>>,
     pub(super) primed: bool,
-    pub(super) visited: u32,
+    /// Nothing is assigned: the next state is given whole.
+    pub(super) next_is_known: bool,
+    /// The next `[A]_v` is a property's, whose `A` need not be evaluated on a stuttering step.
+    pub(super) stutter_first: bool,
+    /// How many more nodes may be compiled.
+    budget: u32,
 }
 
 impl<'a, Q> Coder<'a, Q> {
     /// The first `reserved` registers are the caller's to fill.
-    pub fn new(eval: Eval<'a>, reserved: usize) -> Self {
+    pub fn new(eval: Eval<'a>, reserved: usize, budget: u32) -> Self {
         Coder {
             eval,
             code: Vec::new(),
@@ -42,13 +44,22 @@ impl<'a, Q> Coder<'a, Q> {
             thunks: Thunks::default(),
             next: Vec::new(),
             primed: false,
-            visited: 0,
+            next_is_known: false,
+            stutter_first: false,
+            budget,
         }
     }
 
     /// A coder for an action, in which no variable has been assigned yet.
-    pub fn for_action(eval: Eval<'a>) -> Self {
-        Coder { next: vec![None; eval.model.spec.variables.len()], ..Coder::new(eval, 1) }
+    pub fn for_action(eval: Eval<'a>, budget: u32) -> Self {
+        Coder { next: vec![None; eval.model.spec.variables.len()], ..Coder::new(eval, 1, budget) }
+    }
+
+    /// A coder for an action whose next state the caller puts in the registers from 1.
+    pub(super) fn for_known_step(eval: Eval<'a>, budget: u32) -> Self {
+        let next: Vec<_> = (1..=eval.model.spec.variables.len() as u32).map(Register).map(Some).collect();
+        let coder = Coder::new(eval, next.len() + 1, budget);
+        Coder { next, next_is_known: true, ..coder }
     }
 
     /// By variable: where its next value is, once it has been assigned.
@@ -90,8 +101,8 @@ impl<'a, Q> Coder<'a, Q> {
 
     /// Counts a node against the budget.
     pub fn visit(&mut self) -> Result<()> {
-        self.visited += 1;
-        if self.visited > BUDGET { Err(give_up()) } else { Ok(()) }
+        self.budget = self.budget.checked_sub(1).ok_or_else(give_up)?;
+        Ok(())
     }
 
     pub fn register(&mut self) -> Register {

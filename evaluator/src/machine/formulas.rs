@@ -58,6 +58,21 @@ impl<Q> Coder<'_, Q> {
                 Kind::Prime(inner) if self.can_prime() => {
                     return self.under_prime(|coder| coder.branch(inner, env, when, to));
                 }
+                Kind::StepOrStutter(action, unchanged) if self.next_is_known => {
+                    let parts =
+                        if std::mem::take(&mut self.stutter_first) { [unchanged, action] } else { [action, unchanged] };
+                    return self.junction(2, true, when, to, |coder, index, when, to| {
+                        coder.branch(parts[index], env, when, to)
+                    });
+                }
+                Kind::Keep(variables) if self.next_is_known && self.can_prime() && !variables.is_empty() => {
+                    return self.junction(variables.len(), false, when, to, |coder, index, when, to| {
+                        let new = coder.next[variables[index].0 as usize].ok_or_else(give_up)?;
+                        coder.test(Op::Equal(Register::of_variable(variables[index]), new), when, to);
+                        Ok(())
+                    });
+                }
+                Kind::Unchanged(inner) if self.can_prime() => (self.is_unchanged(inner, env)?, when),
                 Kind::In(member, set) => {
                     let member = self.value(member, env)?;
                     return self.membership(member, set, env, Absence::MustBeComparable, when, to);
@@ -73,6 +88,11 @@ impl<Q> Coder<'_, Q> {
             self.test(test, when, to);
             Ok(())
         })
+    }
+
+    /// The test of `UNCHANGED expr`.
+    pub fn is_unchanged(&mut self, expr: Expr, env: &Env) -> Result<Op<Q>> {
+        Ok(Op::Equal(self.value(expr, env)?, self.under_prime(|coder| coder.value(expr, env))?))
     }
 
     /// Branches on `member \in set`, building as little of the set as the interpreter does.

@@ -3,7 +3,7 @@
 //! A thunk is a subroutine with a flag. The flag is cleared where its frame begins, and each use runs the subroutine
 //! unless the flag is set, so a value is computed only if it is needed, and then once.
 
-use super::coder::{BUDGET, Coder, Label};
+use super::coder::{Coder, Label};
 use super::fragment::Scope;
 use super::give_up;
 use super::op::Op;
@@ -113,7 +113,7 @@ impl<Q> Coder<'_, Q> {
         // `F(F(x))` is no recursion, so a body may be open twice. A thunk cannot be.
         let allowed = if self.kept_value(expr, env).is_some() { 1 } else { 2 };
         let times_open = |inside: Expr| self.thunks.open.iter().filter(|&&open| open == inside.id).count();
-        self.visited < BUDGET / 2 && inside.is_some_and(|inside| times_open(inside) < allowed)
+        inside.is_some_and(|inside| times_open(inside) < allowed)
     }
 
     /// Compiles what a call, a `LET` or a name stands for.
@@ -160,7 +160,9 @@ impl<Q> Coder<'_, Q> {
     /// The thunk of a lazy value. One that was made outside the prime that it is used under has none.
     fn thunk(&mut self, expr: Expr, env: &Env) -> Option<Thunk> {
         let key = self.key_of(expr, env);
-        if self.thunks.find(key).is_none() && !self.reads_next(expr, env) {
+        // A step's program enters every frame itself, and made no thunks there for use under a prime.
+        let lasts = !self.reads_next(expr, env) || (self.next_is_known && env.address() == 0);
+        if lasts && self.thunks.find(key).is_none() {
             let thunk = self.thunks.fresh(key, false);
             self.thunks.lasting.push(thunk);
         }
@@ -186,8 +188,8 @@ impl<Q> Coder<'_, Q> {
         Ok(value)
     }
 
-    /// This place, for the interpreter to take up an expression at. It fails if that might have an effect.
-    pub fn scope(&mut self, expr: Expr, env: &Env) -> Result<Scope> {
+    /// This place, for the interpreter to take up an expression at. None if that might have an effect.
+    pub fn scope(&mut self, expr: Expr, env: &Env) -> Option<Scope> {
         let next = (self.reads_next(expr, env) && !self.next.is_empty()).then(|| self.next.as_slice().into());
         let (eval, mut is_impure) = (self.eval, expr.impure);
         let frames = Frames::capture(&eval, env, &mut |value, scope| {
@@ -196,7 +198,7 @@ impl<Q> Coder<'_, Q> {
             self.thunks.are_shared = true;
             Some(thunk.number)
         });
-        if is_impure { Err(give_up()) } else { Ok(Scope { frames, next, primed: self.primed }) }
+        (!is_impure).then_some(Scope { frames, next, primed: self.primed })
     }
 }
 

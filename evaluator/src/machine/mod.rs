@@ -2,13 +2,14 @@
 //!
 //! It is a shortcut past the interpreter, and knows only the way on which nothing fails. A program that meets an error,
 //! or a value that it was not made for, gives up. Its caller then asks the interpreter, which alone words an error. A
-//! construct with no instruction of its own is handed to the interpreter in place, and an impure one is never compiled.
+//! construct with no instruction of its own is handed to the interpreter in place, and at one with an effect the program gives up.
 
 mod coder;
 mod formulas;
 mod fragment;
 mod lazy;
 mod op;
+mod predicate;
 mod registers;
 mod run;
 mod terms;
@@ -21,6 +22,7 @@ pub(crate) use formulas::Absence;
 pub(crate) use fragment::Scope;
 use op::Instruction;
 pub(crate) use op::Op;
+pub use predicate::Predicate;
 pub(crate) use registers::{Register, Registers};
 
 use crate::error::{Error, Result};
@@ -31,6 +33,9 @@ use crate::value::Value;
 /// A program is no longer run once it has given up this often, and on more than one run in `GIVING_UP_SHARE`.
 const GIVING_UP_ALLOWED: u64 = 8;
 const GIVING_UP_SHARE: u64 = 4;
+
+/// How many nodes of a formula that is only tested are compiled, at most.
+const PREDICATE_BUDGET: u32 = 20_000;
 
 /// Compiled code with its own registers. `Q` is what it may ask of its caller.
 pub(crate) struct Program<Q = Infallible> {
@@ -66,7 +71,17 @@ impl<Q> Program<Q> {
 impl Program {
     /// The program for a state formula. `env` has `inputs` variables without a value, tagged from 1.
     pub fn predicate(eval: &Eval, formula: Expr, env: &Env, inputs: usize) -> Option<Program> {
-        let mut coder = Coder::new(*eval, inputs + 1);
+        Program::deciding(Coder::new(*eval, inputs + 1, PREDICATE_BUDGET), formula, env)
+    }
+
+    /// The program for an action whose next state is known. Its inputs are the values in that state.
+    fn relation(eval: &Eval, action: Expr, is_property: bool) -> Option<Program> {
+        let mut coder = Coder::for_known_step(*eval, PREDICATE_BUDGET);
+        coder.stutter_first = is_property;
+        Program::deciding(coder, action, &Env::ROOT)
+    }
+
+    fn deciding(mut coder: Coder<Infallible>, formula: Expr, env: &Env) -> Option<Program> {
         let is_false = coder.label();
         coder.branch(formula, env, false, is_false).ok()?;
         coder.effect(Op::End(true));
@@ -75,7 +90,7 @@ impl Program {
         Some(coder.finish())
     }
 
-    /// The truth of a [`predicate`](Program::predicate), or None if it gave up.
+    /// The truth of its formula, or None if it gave up.
     #[inline]
     pub fn holds(&mut self, eval: &Eval, inputs: &[Value]) -> Option<bool> {
         self.registers[1..=inputs.len()].clone_from_slice(inputs);

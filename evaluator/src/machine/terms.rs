@@ -38,7 +38,7 @@ impl<Q> Coder<'_, Q> {
             Kind::Substitute(_, inner) => self.value(inner, env),
             Kind::Prime(inner) if self.can_prime() => self.under_prime(|coder| coder.value(inner, env)),
             Kind::Apply(function, key) => self.apply(function, key, env),
-            Kind::Builtin(builtin, _) if builtin.effect != Effect::Pure => Err(give_up()),
+            Kind::Builtin(builtin, _) if builtin.effect != Effect::Pure => Ok(self.compute(Op::GiveUp)),
             Kind::Builtin(builtin, args) if builtin.parameters.iter().all(|&arity| arity == 0) => {
                 let args = self.values(args, env)?;
                 Ok(self.compute(operation(builtin, args)))
@@ -69,22 +69,25 @@ impl<Q> Coder<'_, Q> {
             }
             kind if Self::is_formula(kind) => self.truth_value(expr, env),
             _ => {
-                let fragment = Fragment { expr, scope: self.scope(expr, env)? };
-                Ok(self.compute(Op::Interpret(Box::new(fragment))))
+                let fragment = self.scope(expr, env).map(|scope| Box::new(Fragment { expr, scope }));
+                Ok(self.compute(fragment.map_or(Op::GiveUp, Op::Interpret)))
             }
         })
     }
 
     /// The set that a binder ranges over.
     pub fn range_of(&mut self, binder: &Binder, env: &Env) -> Result<Register> {
-        self.value(binder.set.ok_or_else(give_up)?, env)
+        match binder.set {
+            Some(set) => self.value(set, env),
+            None => Ok(self.compute(Op::GiveUp)),
+        }
     }
 
     pub(super) fn can_prime(&self) -> bool {
         !self.primed && !self.next.is_empty()
     }
 
-    pub fn under_prime<R>(&mut self, compile: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn under_prime<R>(&mut self, compile: impl FnOnce(&mut Self) -> R) -> R {
         self.primed = true;
         let compiled = compile(self);
         self.primed = false;
@@ -165,9 +168,7 @@ impl<Q> Coder<'_, Q> {
     }
 
     fn choose(&mut self, binder: &Binder, test: Expr, env: &Env) -> Result<Register> {
-        // An unbounded CHOOSE is often in a branch that is never taken.
-        let Some(set) = binder.set else { return Ok(self.compute(Op::GiveUp)) };
-        let (set, none, found) = (self.value(set, env)?, self.label(), self.label());
+        let (set, none, found) = (self.range_of(binder, env)?, self.label(), self.label());
         let (member, _) = self.each_such(binder, set, test, env, none)?;
         self.jump(found);
         self.place(none);

@@ -24,6 +24,9 @@ use proof::{Proof, Prover};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Recall};
 use crate::ir::Expr;
+
+use crate::machine::Predicate;
+
 use crate::spec::Part;
 use crate::state::State;
 use crate::step::Steps;
@@ -75,6 +78,8 @@ impl Watched {
 pub struct Monitor<'a> {
     steps: Steps<'a>,
     invariants: Vec<Watched>,
+    /// By property.
+    relations: Vec<Predicate>,
     last: Option<State>,
     classes: Classes,
     small: u64,
@@ -105,6 +110,7 @@ impl<'a> Monitor<'a> {
         Monitor {
             steps,
             invariants,
+            relations: spec.properties.iter().map(|property| Predicate::new(property.expr)).collect(),
             last: None,
             is_read: classes.read_variables(),
             classes,
@@ -174,10 +180,12 @@ impl<'a> Monitor<'a> {
 
     /// The first property whose initial predicate, or with `from`, whose `[][A]_v`, does not allow reaching a state.
     #[inline]
-    pub fn check_arrival(&self, from: Option<&State>, to: &State) -> Result<Option<Violation>> {
-        for property in &self.steps.model.spec.properties {
+    pub fn check_arrival(&mut self, from: Option<&State>, to: &State) -> Result<Option<Violation>> {
+        let model = self.steps.model;
+        for (property, relation) in model.spec.properties.iter().zip(&mut self.relations) {
             let kept = match (property.part, from) {
                 (Part::Initial, None) => self.steps.model.holds_in(property.expr, to, None),
+                (Part::Step, Some(from)) if !self.steps.plain && relation.plainly_allows(model, from, to) => continue,
                 (Part::Step, Some(from)) => self.steps.holds(property.expr, from, to),
                 _ => continue,
             };

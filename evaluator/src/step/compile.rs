@@ -23,13 +23,19 @@ use crate::value::Value;
 const MAX_REPEATED_CALLS: usize = 8;
 
 impl Steps<'_> {
-    /// The program for the steps of a formula that meet demands like this one. None if there can be none.
-    pub(super) fn compile(&self, formula: Expr, demand: &Demand, counts_repeats: bool) -> Option<Program<Question>> {
+    /// The program for the steps of a formula that meet demands like this one. None if it has too many nodes.
+    pub(super) fn compile(
+        &self,
+        formula: Expr,
+        demand: &Demand,
+        counts_repeats: bool,
+        budget: u32,
+    ) -> Option<Program<Question>> {
         let variables = self.model.spec.variables.len();
         let (eval, draft) = (Eval::new(self.model, None, None), Draft::new(variables, &[]));
         let goal = Goal::new(self.routes, demand, formula);
         let hints = Hints { routes: self.routes, observed: &[], before: &[], must_change: Cell::new(Some(0)) };
-        let mut coder = Coder::for_action(eval);
+        let mut coder = Coder::for_action(eval, budget);
         let end = coder.label();
         let compiler = Compiler {
             walk: Walk { goal: goal.as_ref(), hints: Some(&hints), ..Walk::unguided(eval, &draft, Level::Action) },
@@ -79,6 +85,11 @@ impl<'a> Compiler<'a> {
 
     fn dead_end(&self) -> Flow {
         self.coder.borrow_mut().jump(self.fail.get());
+        Ok(())
+    }
+
+    fn give_up(&self) -> Flow {
+        self.coder.borrow_mut().effect(Op::GiveUp);
         Ok(())
     }
 
@@ -136,10 +147,10 @@ impl<'a> Compiler<'a> {
                 self.require(Question::Values { variable, set, into });
                 self.each(into, |member| self.assign(variable, member, then))
             }
-            Kind::SubsetEq(left, _) if self.walk.open_variable(left, env).is_some() => Err(Halt::Error(give_up())),
+            Kind::SubsetEq(left, _) if self.walk.open_variable(left, env).is_some() => self.give_up(),
             // As a test it gives up if it would assign. The walk may find a state more often, which a model checker counts.
             Kind::Forall(..) if !self.counts_repeats => self.test(expr, env, true, then),
-            Kind::Forall(..) | Kind::Compose(..) => Err(Halt::Error(give_up())),
+            Kind::Forall(..) | Kind::Compose(..) => self.give_up(),
             Kind::Keep(variables) => self.keep(variables, then),
             Kind::Unchanged(inner) => self.unchanged(&[inner], env, then),
             Kind::RealStep(action, unchanged) => {
@@ -193,7 +204,7 @@ impl<'a> Compiler<'a> {
         match (other, &expr.kind) {
             (Some(arm), _) => self.walk(arm, env, then),
             (None, Kind::Implies(..)) => (then.run)(),
-            (None, _) => self.code(|coder| Ok(coder.effect(Op::GiveUp))),
+            (None, _) => self.give_up(),
         }
     }
 
@@ -276,7 +287,7 @@ impl<'a> Compiler<'a> {
             return self.each(set, chosen);
         }
 
-        let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env).ok(), coder.register())))?;
+        let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env), coder.register())))?;
         let must_claim = self.walk.goal.is_some_and(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
         self.require(Question::Candidates(Box::new(Choice { binder, body, scope, arguments, must_claim, set, into })));
         self.each(into, chosen)
@@ -338,10 +349,8 @@ impl<'a> Compiler<'a> {
                 self.unfold(first, env, |body, env| self.unchanged(&[body], env, then))
             }
             _ => {
-                self.code(|coder| {
-                    let (old, new) = (coder.value(first, env)?, coder.under_prime(|coder| coder.value(first, env))?);
-                    Ok(coder.test(Op::Equal(old, new), false, self.fail.get()))
-                })?;
+                let is_unchanged = self.code(|coder| coder.is_unchanged(first, env))?;
+                self.coder.borrow_mut().test(is_unchanged, false, self.fail.get());
                 (then.run)()
             }
         })

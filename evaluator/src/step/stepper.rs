@@ -15,8 +15,8 @@ use crate::machine::Program;
 use crate::state::State;
 use crate::value::Name;
 
-/// Compiling costs about as much as interpreting this many steps.
-const INTERPRETED_FIRST: u32 = 4;
+/// After how many interpreted steps compiling is tried, and for how many nodes, which take about as long.
+const ATTEMPTS: [(u32, u32); 3] = [(4, 2_000), (100, 20_000), (2_000, 200_000)];
 /// How many ways to give one action's arguments are compiled.
 const MAX_SHAPES: usize = 16;
 /// A state with more successors than this has them interpreted, so that they need not be held at once.
@@ -35,24 +35,19 @@ pub struct Stepper<'a> {
     steps: Steps<'a>,
     /// By the definition that is named, then for no name, and last, for `list`.
     routes: RefCell<Vec<Vec<Specialised>>>,
-    interpreted_first: u32,
+    attempts: &'static [(u32, u32)],
     anything: Demand,
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(steps: Steps<'a>) -> Self {
         let routes = (0..steps.model.spec.definitions.len() + 2).map(|_| Vec::new()).collect();
-        Stepper {
-            steps,
-            routes: RefCell::new(routes),
-            interpreted_first: INTERPRETED_FIRST,
-            anything: Demand::default(),
-        }
+        Stepper { steps, routes: RefCell::new(routes), attempts: &ATTEMPTS, anything: Demand::default() }
     }
 
     /// The same stepper, compiling at first sight, so that tests of single steps cover that.
     pub fn eager(self) -> Self {
-        Stepper { interpreted_first: 0, ..self }
+        Stepper { attempts: &[(0, 50_000)], ..self }
     }
 
     /// Like [`Steps::successors`], but a state may be given twice.
@@ -108,8 +103,8 @@ impl<'a> Stepper<'a> {
         })?;
         let specialised = &mut shapes[index];
         if specialised.program.is_none() {
-            if specialised.interpreted == self.interpreted_first {
-                specialised.program = self.steps.compile(next, demand, event.is_none());
+            if let Some(&(_, budget)) = self.attempts.iter().find(|(after, _)| *after == specialised.interpreted) {
+                specialised.program = self.steps.compile(next, demand, event.is_none(), budget);
             }
             specialised.interpreted = specialised.interpreted.saturating_add(1);
         }

@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 use serde_json::{Map, Value as Json, json};
 use tlatrace_evaluator::demand::{Demand, Route};
+use tlatrace_evaluator::machine::Predicate;
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::Stepper;
 
@@ -109,7 +110,14 @@ fn compare_steps(
 }
 
 /// Whether the property's `[Next]_vars` is true of a step, of one that is nearly a step, or of a jump.
-fn compare_holds(subject: &Subject, from: &State, all: &[Arrival], rng: &mut Rng, census: &mut Census) {
+fn compare_holds(
+    subject: &Subject,
+    relation: &mut Predicate,
+    from: &State,
+    all: &[Arrival],
+    rng: &mut Rng,
+    census: &mut Census,
+) {
     let [one, other] = [(); 2].map(|()| &all[rng.usize(..all.len())].0);
     let spliced = rng.usize(..2 * one.len());
     let to: State =
@@ -117,7 +125,14 @@ fn compare_holds(subject: &Subject, from: &State, all: &[Arrival], rng: &mut Rng
     let action = subject.model.spec.properties[0].expr;
     let [fast, plain] = [false, true].map(|plain| matches!(subject.steps(plain).holds(action, from, &to), Ok(true)));
     let evaluated = subject.model.holds_in(action, from, Some(&to)).unwrap_or(plain);
-    assert!(fast == plain && plain == evaluated, "{fast} {plain}\n{}\n{}\n{}", subject.text, shown(from), shown(&to));
+    let compiled = relation.holds(&subject.model, from, Some(&to)).unwrap_or(plain);
+    assert!(
+        fast == plain && plain == evaluated && plain == compiled,
+        "{fast} {plain}\n{}\n{}\n{}",
+        subject.text,
+        shown(from),
+        shown(&to)
+    );
     census.note(if plain { "held" } else { "did not hold" });
 }
 
@@ -128,11 +143,12 @@ fn narrowing_loses_no_step() {
     check(150, &expected, |rng, census| {
         let subject = Subject::new(grammar.module(rng.u32(1..=2), rng));
         let (mut from, stepper) = (None, Stepper::new(subject.steps(false)).eager());
+        let mut relation = Predicate::new(subject.model.spec.properties[0].expr);
         for _ in 0..8 {
             let all = arrivals(subject.steps(true), from.as_ref(), &Demand::default());
             for _ in 0..(4000 / all.len()).min(16) {
                 compare_steps(&subject, &stepper, from.as_ref(), &all, rng, census);
-                from.iter().for_each(|from| compare_holds(&subject, from, &all, rng, census));
+                from.iter().for_each(|from| compare_holds(&subject, &mut relation, from, &all, rng, census));
             }
             from = rng.choice(all).map(|(state, _)| state);
         }
