@@ -12,6 +12,7 @@ mod proof;
 mod quantifier;
 mod range;
 mod reads;
+mod relation;
 mod typed;
 
 use std::cell::{Cell, RefCell};
@@ -20,12 +21,11 @@ use changes::{Changes, Paths};
 use classes::Classes;
 use plan::Plan;
 use proof::{Proof, Prover};
+use relation::Relation;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Recall};
 use crate::ir::Expr;
-
-use crate::machine::Predicate;
 
 use crate::spec::Part;
 use crate::state::State;
@@ -79,7 +79,7 @@ pub struct Monitor<'a> {
     steps: Steps<'a>,
     invariants: Vec<Watched>,
     /// By property.
-    relations: Vec<Predicate>,
+    relations: Vec<Relation>,
     last: Option<State>,
     classes: Classes,
     small: u64,
@@ -110,7 +110,7 @@ impl<'a> Monitor<'a> {
         Monitor {
             steps,
             invariants,
-            relations: spec.properties.iter().map(|property| Predicate::new(property.expr)).collect(),
+            relations: spec.properties.iter().map(|property| Relation::new(property.expr)).collect(),
             last: None,
             is_read: classes.read_variables(),
             classes,
@@ -184,9 +184,9 @@ impl<'a> Monitor<'a> {
         let model = self.steps.model;
         for (property, relation) in model.spec.properties.iter().zip(&mut self.relations) {
             let kept = match (property.part, from) {
-                (Part::Initial, None) => self.steps.model.holds_in(property.expr, to, None),
-                (Part::Step, Some(from)) if !self.steps.plain && relation.plainly_allows(model, from, to) => continue,
-                (Part::Step, Some(from)) => self.steps.holds(property.expr, from, to),
+                (Part::Initial, None) => model.holds_in(property.expr, to, None),
+
+                (Part::Step, Some(from)) => relation.holds(&self.steps, from, to),
                 _ => continue,
             };
             if let Some(violation) = violation(kept, &property.name, property.expr, Some(property.part))? {

@@ -17,9 +17,8 @@ use crate::state::State;
 use crate::value::{Set, Value};
 
 /// A program tries this many members sooner than a look ahead would rule them out.
-const FEW: u64 = 8;
-/// Likewise, where only the formula's own guards could.
-const FEW_UNOBSERVED: u64 = 64;
+const FEW: u64 = 6;
+
 /// The interpreter goes through more candidates than this without listing them.
 const MAX_CANDIDATES: usize = 1024;
 
@@ -200,7 +199,7 @@ impl<'a, 'e> Oracle<'a, 'e> {
         let set = &at[choice.set];
         let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.demand.args[index].clue()).collect();
         let uninformed = self.hints.observed.is_empty() && self.demand.args.is_empty();
-        let is_few = set.size().is_some_and(|size| size <= if uninformed { FEW_UNOBSERVED } else { FEW });
+        let is_few = Choice::is_narrow(set);
         let is_product = choice.binder.tuple && set.shape().is_some() && !uninformed;
         if !is_few && (is_product || (choice.scope.is_none() && clues.is_empty())) {
             // Only the interpreter can narrow it.

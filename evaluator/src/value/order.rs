@@ -36,13 +36,17 @@ impl Rope {
         if self.len() != other.len() {
             return self.len().cmp(&other.len());
         }
-        // Short tuples of integers are the commonest members of sets after scalars.
+        // Tuples and records of scalars are the commonest members of sets after scalars themselves.
         let mut alike = 0;
         if self.height() | other.height() == 0 {
             for pair in self.slots().iter().zip(other.slots()) {
                 match pair {
-                    (Value::Int(left), Value::Int(right)) if left == right => alike += 1,
+                    (left, right) if left.is(right) => alike += 1,
                     (Value::Int(left), Value::Int(right)) => return left.cmp(right),
+                    (Value::Short(left), Value::Short(right)) => return left.cmp(right),
+                    (Value::Name(left), Value::Name(right)) | (Value::Model(left), Value::Model(right)) => {
+                        return left.cmp(right);
+                    }
                     _ => break,
                 }
             }
@@ -111,6 +115,9 @@ impl Value {
         match (self, other) {
             (Value::Seq(left), Value::Seq(right)) => left.0.compare(&right.0),
             (Value::Set(left), Value::Set(right)) => left.0.compare(&right.0),
+            (Value::Map(left), Value::Map(right)) => {
+                left.domain().0.compare(&right.domain().0).then_with(|| left.values().0.compare(&right.values().0))
+            }
             _ => self.compare_others(other),
         }
     }
@@ -118,9 +125,6 @@ impl Value {
     #[inline(never)]
     fn compare_others(&self, other: &Value) -> Ordering {
         match (self, other) {
-            (Value::Map(left), Value::Map(right)) => {
-                left.domain().0.compare(&right.domain().0).then_with(|| left.values().0.compare(&right.values().0))
-            }
             (Value::Text(left), Value::Text(right)) => left.bytes().cmp(right.bytes()),
             _ if self.kind() != other.kind() => self.kind().cmp(&other.kind()),
             (Value::Lazy(_), _) | (_, Value::Lazy(_)) => with_stack(|| compare_lazy(self, other)),
