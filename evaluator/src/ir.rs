@@ -10,6 +10,9 @@ use crate::value::{Name, Value};
 /// A compiled expression.
 pub type Expr = &'static Node;
 
+/// A test, and what applies if it is true.
+pub type Arm = (Expr, Expr);
+
 /// An index into `Spec::variables`, and into a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VarId(pub u32);
@@ -128,7 +131,7 @@ pub enum Kind {
     Or(Box<[Expr]>),
     Implies(Expr, Expr),
     If(Expr, Expr, Expr),
-    Case(Box<[(Expr, Expr)]>, Option<Expr>),
+    Case(Box<[Arm]>, Option<Expr>),
     /// `a # b` is `Not` of this.
     Equal(Expr, Expr),
     /// `a \notin b` is `Not` of this.
@@ -212,7 +215,7 @@ impl Locals {
 
 impl Kind {
     /// The tests and arms of an `IF`, a `CASE` or an implication, and the arm for when no test is true.
-    pub fn arms(&self) -> Option<(Vec<(Expr, Expr)>, Option<Expr>)> {
+    pub fn arms(&self) -> Option<(Vec<Arm>, Option<Expr>)> {
         match self {
             Kind::If(test, then, otherwise) => Some((vec![(test, then)], Some(otherwise))),
             Kind::Implies(test, then) => Some((vec![(test, then)], None)),
