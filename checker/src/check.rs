@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use tlatrace_evaluator::error::ErrorKind;
+use tlatrace_evaluator::error::{Error, ErrorKind};
 use tlatrace_evaluator::ir::{ConstId, DefId, Level};
 use tlatrace_evaluator::library::Quiet;
-use tlatrace_evaluator::limits::{self, Limits};
+use tlatrace_evaluator::limits::{self, Limit, Limits};
 use tlatrace_evaluator::model::Model;
 use tlatrace_evaluator::pattern::Pattern;
 use tlatrace_evaluator::spec::{Part, Spec, SpecOptions, compile};
@@ -17,7 +17,7 @@ use tlatrace_evaluator::step::{Routes, Steps};
 use crate::log::{Stream, Trace};
 use crate::outcome::{LogOutcome, Place, Problem, Verdict};
 use crate::saved::{self, Saved};
-use crate::search::{self, Start};
+use crate::search::{self, Ending, Start};
 use crate::{explain, start};
 
 /// The stack of every thread that evaluates. It is address space, and only what is used takes memory.
@@ -25,6 +25,8 @@ pub const STACK_SIZE: usize = 256 << 20;
 
 const DEFAULT_MAX_STATES: u64 = 1_000_000;
 const DEFAULT_MAX_MEMORY: &str = "3GiB";
+/// How much a log may add to a process that an earlier log has filled.
+const MEMORY_AFTER_FULL: usize = 16 << 20;
 
 /// How to search for a behaviour.
 #[derive(Clone, Debug, clap::Args)]
@@ -93,9 +95,12 @@ pub struct Checker {
     routes: Routes,
     options: CheckOptions,
     hidden: Vec<DefId>,
-    /// The model of every log without a header, unless a constant is unset or a limit was reached.
+    /// The model of every log without a header, unless a constant is unset, a limit was reached, or one log could
+    /// change it for the next.
     shared: Option<Arc<Model>>,
     resumed: Option<Saved>,
+    /// Some log has filled the memory.
+    was_full: AtomicBool,
 }
 
 impl Checker {
@@ -114,13 +119,14 @@ impl Checker {
         let hidden =
             options.hidden.iter().map(|name| hidden_action(spec, &routes, name.trim())).collect::<Result<_, _>>()?;
         let resumed = options.resume.as_ref().map(|path| Saved::open(path, spec)).transpose()?;
-        let mut checker = Checker { spec, routes, options, hidden, shared: None, resumed };
+        let mut checker =
+            Checker { spec, routes, options, hidden, shared: None, resumed, was_full: AtomicBool::new(false) };
         if spec.constants.iter().all(|constant| constant.value.is_some()) {
             let _limits = limits::enforce(checker.limits());
-            checker.shared = match checker.model(Vec::new()) {
+            checker.shared = match checker.model(Vec::new(), Arc::default()) {
                 // A limit is no fault of the spec. Each log meets it again, and is inconclusive.
                 Err(error) if matches!(error.kind(), ErrorKind::Limit(_)) => None,
-                model => Some(model.map_err(|error| explain::problem(spec, &error))?),
+                model => Some(model.map_err(|error| explain::problem(spec, &error))?).filter(|_| !spec.keeps_state()),
             };
         }
         Ok(checker)
@@ -146,7 +152,8 @@ impl Checker {
         let (again, remember_first) = (trace.again(), trace.has_edits());
         let mut stream = trace.open(self.spec, read_ahead);
         stream.set_deadline(limits.deadline);
-        let (model, header) = self.model_of(&mut stream)?;
+        let host = Arc::<Quiet>::default();
+        let (model, header) = self.model_of(&mut stream, host.clone())?;
         let steps = self.steps(&model);
         let standings;
         let mut first_batch =
@@ -170,10 +177,20 @@ impl Checker {
         };
         let mut batches = || first_batch.take().map_or_else(|| stream.next_batch(), |batch| Ok(Some(batch)));
         let mut conclusion = search::search(steps, options, &mut batches, progress);
-        let ends = conclusion.ends.take();
+        let has_drawn = host.has_drawn();
+        if matches!(&conclusion.ending, Ending::Undecided { reason, .. } if reason.kind() == ErrorKind::Limit(Limit::Memory))
+        {
+            self.was_full.store(true, Relaxed);
+        }
+        let ends = conclusion.ends.take().map(|ends| {
+            if has_drawn { Err(Error::of(ErrorKind::Unlistable, "the spec draws at random")) } else { ends }
+        });
         let reading = explain::Reading { notes: stream.notes(), header, again };
         let mut outcome = explain::outcome(steps, options, conclusion, reading, self.options.timeline);
         outcome.summary.not_checked.extend(self.unchecked_past());
+        if has_drawn {
+            explain::doubt_draws(&mut outcome);
+        }
         let (Some(path), Some(ends)) = (&self.options.save_state, ends) else { return Ok(outcome) };
         let saved = ends.and_then(|ends| saved::save(path, &model, &ends, self.resumed.as_ref()));
         Ok(start::after_saving(outcome, saved, path, self.spec))
@@ -195,21 +212,23 @@ impl Checker {
     }
 
     pub(crate) fn limits(&self) -> Limits {
+        // The allocator keeps what an earlier log has freed. The next one reuses that, and must not be blamed for it.
+        let kept = if self.was_full.load(Relaxed) { limits::memory_held() + MEMORY_AFTER_FULL } else { 0 };
         Limits {
             deadline: self.options.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
-            max_memory: usize::try_from(self.options.max_memory).ok(),
+            max_memory: usize::try_from(self.options.max_memory).ok().map(|limit| limit.max(kept)),
         }
     }
 
     /// A log's model, and the place of its header.
-    fn model_of(&self, stream: &mut Stream) -> Result<(Arc<Model>, Option<Place>), Box<LogOutcome>> {
+    fn model_of(&self, stream: &mut Stream, host: Arc<Quiet>) -> Result<(Arc<Model>, Option<Place>), Box<LogOutcome>> {
         match (stream.header().map_err(explain::unreadable)?, &self.shared) {
             (None, Some(shared)) => Ok((shared.clone(), None)),
             (header, _) => {
                 let origin = header.as_ref().map(|header| header.origin.clone());
                 let place = origin.as_ref().map(|origin| Place { path: origin.path.clone(), line: origin.line });
                 let constants = header.map(|header| header.constants).unwrap_or_default();
-                Ok((self.model(constants).map_err(|error| explain::bad_model(self.spec, &error, origin))?, place))
+                Ok((self.model(constants, host).map_err(|error| explain::bad_model(self.spec, &error, origin))?, place))
             }
         }
     }
@@ -217,9 +236,10 @@ impl Checker {
     pub(crate) fn model(
         &self,
         mut constants: Vec<(ConstId, Pattern)>,
+        host: Arc<Quiet>,
     ) -> tlatrace_evaluator::error::Result<Arc<Model>> {
         self.resumed.iter().for_each(|resumed| resumed.complete(&mut constants));
-        let model = Model::new(self.spec, constants, Arc::new(Quiet::default()))?;
+        let model = Model::new(self.spec, constants, host)?;
         model.require_constants()?;
         model.check_assumptions()?;
         Ok(model)

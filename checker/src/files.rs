@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tlatrace_evaluator::library::has_read;
+
 /// Replaces the file at `path`, or leaves it as it was. A link is followed, and a pipe or a device is written to.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
@@ -11,12 +13,17 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return fs::write(path, bytes);
     }
     let path = resolved(path)?;
+    if has_read(&path) {
+        return Err(io::Error::other("it is an input, which the spec reads"));
+    }
     let create = |temporary: &Path| fs::File::create_new(temporary);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.as_file_mut().write_all(bytes)?;
+    // Some file systems tell only now that the disk is full.
+    file.as_file().sync_data()?;
     file.persist(path)?;
     Ok(())
 }

@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Assertion,
     /// A set is infinite, or too large to list.
     Unlistable,
+    /// The expression has a value, which is past the limit on integers, strings or sequences.
+    TooLarge,
     /// A limit of the run was reached.
     Limit(Limit),
 }

@@ -4,7 +4,7 @@
 
 use tlatrace_parser::Span;
 
-use crate::library::Builtin;
+use crate::library::{Builtin, Role};
 use crate::value::{Name, Value};
 
 /// A compiled expression.
@@ -220,6 +220,15 @@ impl Kind {
             Kind::If(test, then, otherwise) => Some((vec![(test, then)], Some(otherwise))),
             Kind::Implies(test, then) => Some((vec![(test, then)], None)),
             Kind::Case(arms, other) => Some((arms.to_vec(), *other)),
+            _ => None,
+        }
+    }
+
+    /// The `S` of `RandomElement(S)`.
+    #[inline]
+    pub fn drawn_from(&self) -> Option<Expr> {
+        match self {
+            Kind::Builtin(builtin, arguments) if builtin.role == Role::RandomElement => Some(arguments[0]),
             _ => None,
         }
     }

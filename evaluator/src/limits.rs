@@ -8,6 +8,8 @@ use std::time::Instant;
 const POLLS_PER_CHECK: u64 = 2048;
 /// Reading the resident size is a system call, so it is done less often than reading the clock.
 const POLLS_PER_MEMORY_CHECK: u64 = 32 * POLLS_PER_CHECK;
+/// So memory is looked at again after at most 16 MiB of large values.
+const BYTES_PER_POLL: usize = 256;
 
 /// The limit that ended a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,10 +77,14 @@ impl Meter {
         if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return reached(Limit::Time, "the time limit was reached");
         }
+        if ADDED_STACK.get() > MAX_ADDED_STACK {
+            let limit = MAX_ADDED_STACK >> 20;
+            return Err(Error::new(format!("a recursion needs more than {limit} MiB of stack, which is the limit")));
+        }
         if let Some(max_memory) = max_memory
             && polls >= self.polls_at_memory_check.get()
         {
-            if memory_stats::memory_stats().is_some_and(|usage| usage.physical_mem > max_memory) {
+            if memory_held() > max_memory {
                 return reached(Limit::Memory, "the memory limit was reached");
             }
             self.polls_at_memory_check.set(polls + POLLS_PER_MEMORY_CHECK);
@@ -86,6 +92,16 @@ impl Meter {
         self.check_after(POLLS_PER_CHECK.min(self.max_polls.get() - polls));
         Ok(())
     }
+}
+
+/// The resident bytes of the whole process, or zero where the system does not tell.
+pub fn memory_held() -> usize {
+    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)
+}
+
+/// The limits on this thread, for one that works on its behalf.
+pub fn current() -> Limits {
+    METER.with(|meter| meter.limits.get())
 }
 
 /// Restores the thread's earlier limits when it drops.
@@ -119,6 +135,18 @@ pub fn poll() -> Result<()> {
         }
         None => meter.check(),
     })
+}
+
+/// Counts the making of a large value as many polls, so that the next one looks at the clock and the memory in time.
+#[inline]
+pub fn charge(bytes: usize) {
+    if bytes >= BYTES_PER_POLL {
+        METER.with(|meter| {
+            let (polls, left) = ((bytes / BYTES_PER_POLL) as u64, meter.countdown.get());
+            meter.polls_at_check.update(|due| due + polls.saturating_sub(left));
+            meter.countdown.set(left.saturating_sub(polls));
+        });
+    }
 }
 
 /// How often this thread has polled: a measure of work that does not depend on the machine.
@@ -157,8 +185,11 @@ pub fn within_work<T>(polls: u64, work: impl FnOnce() -> Result<T>) -> Option<Re
 /// How much stack is kept in hand, and how much is added when that is all there is.
 const STACK_RESERVE: usize = 128 << 10;
 const STACK_STEP: usize = 4 << 20;
+/// The limit on calls does not bound the stack, since one call may be a thousand operators deep.
+const MAX_ADDED_STACK: usize = 1 << 30;
 
 thread_local! {
+    static ADDED_STACK: Cell<usize> = const { Cell::new(0) };
     /// Stack addresses that are known to have the reserve below them: the lowest, and how many there are.
     static ROOMY_STACK: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
 }
@@ -195,10 +226,15 @@ pub fn with_more_stack<T>(level: impl FnOnce() -> T) -> T {
         measure();
         return level();
     }
+    let added = ADDED_STACK.replace(ADDED_STACK.get() + STACK_STEP);
+    if added >= MAX_ADDED_STACK {
+        METER.with(|meter| meter.check_after(0));
+    }
     let result = stacker::grow(STACK_STEP, || {
         measure();
         level()
     });
+    ADDED_STACK.set(added);
     ROOMY_STACK.set((0, 0));
     result
 }

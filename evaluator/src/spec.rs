@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use tlatrace_parser::{Diagnostic, FileId, Sources, Span};
 
 pub use crate::compile::{check_file, compile};
-use crate::ir::{ConstId, DefId, Definition, Expr, Local, VarId};
+use crate::ir::{ConstId, DefId, Definition, Expr, Kind, Local, VarId};
+use crate::library::{Builtin, Effect, Role};
 use crate::suggest::nearest;
 use crate::value::{Name, Names};
 
@@ -224,6 +225,26 @@ impl Spec {
                 Err(format!("{} defines no operator `{name}`{hint}", self.name))
             }
         }
+    }
+
+    /// Whether checking a log may draw at random or use a register, and so change what the next log would meet.
+    pub fn keeps_state(&self) -> bool {
+        let mut open: Vec<Expr> = self.init.into_iter().chain(self.next).collect();
+        open.extend(self.assumptions.iter().chain(&self.invariants).map(|formula| formula.expr));
+        open.extend(self.properties.iter().map(|property| property.expr));
+        open.extend(self.constants.iter().filter_map(|constant| constant.value));
+        let mut seen = vec![false; self.node_count as usize];
+        while let Some(expr) = open.pop() {
+            match &expr.kind {
+                _ if std::mem::replace(&mut seen[expr.id as usize], true) => continue,
+                Kind::Builtin(Builtin { role: Role::RandomElement | Role::RandomSets, .. }, _)
+                | Kind::Builtin(Builtin { effect: Effect::Always, .. }, _) => return true,
+                Kind::Call(id, _) | Kind::Operator(id) => open.push(self.definition(*id).body),
+                _ => {}
+            }
+            expr.kind.for_each_child(|child| open.push(child));
+        }
+        false
     }
 
     /// Whether `span` is in a built-in module, not in one of the user's files.

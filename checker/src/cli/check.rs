@@ -3,6 +3,7 @@
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use clap::Args;
@@ -16,6 +17,7 @@ use super::model::ModelOptions;
 use super::output::{self, Output};
 use super::progress::Progress;
 use super::shard::Part;
+use super::watchdog::Watchdog;
 use super::{STACK_SIZE, internal_error};
 
 #[derive(Args)]
@@ -45,24 +47,38 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, mut inputs: Vec<PathBuf>) -> u8 {
-        let search = CheckOptions { timeline: self.output.has(Format::Html), ..self.search.clone() };
-        let checker =
-            self.refuse_misplaced().and_then(|()| Checker::new(&self.model.options(self.spec.clone()), search));
-        let traces = log::traces(&self.logs, &self.reading).map_err(problem);
-
         inputs.extend(self.logs.iter().chain([&self.spec]).cloned());
         inputs.extend(self.model.scope.config.iter().chain(&self.reading.map_file).cloned());
+        let prepare = || {
+            let search = CheckOptions { timeline: self.output.has(Format::Html), ..self.search.clone() };
+            let checker =
+                self.refuse_misplaced().and_then(|()| Checker::new(&self.model.options(self.spec.clone()), search));
+            (checker, log::traces(&self.logs, &self.reading).map_err(problem))
+        };
+        let start = Instant::now();
+        // Splitting reads every log, which the timeout of one does not cover.
+        let taken = || if self.reading.split_by.is_some() { Duration::ZERO } else { start.elapsed() };
+        let (checker, traces) = self.watchdog(&taken).guard(prepare, |problem| self.finish(&inputs, || Err(problem)));
         inputs.extend(traces.iter().flatten().map(|trace| trace.name().into()));
         if let Ok(checker) = &checker {
             let sources = &checker.spec().sources;
             inputs.extend(sources.files().map(|file| sources.path(file).into()));
         }
+        self.finish(&inputs, || checker.and_then(|checker| self.outcome(&checker, traces?)))
+    }
+
+    fn watchdog<'a>(&self, longest: &'a (dyn Fn() -> Duration + Sync)) -> Watchdog<'a> {
+        Watchdog { max_memory: self.search.max_memory, timeout: self.search.timeout, longest }
+    }
+
+    /// Does the work and reports it, unless an output would replace an input. Gives the exit status.
+    fn finish(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<Outcome, Problem>) -> u8 {
         // The saved state may replace the one that the run resumes from, and nothing else may.
         let outputs = self.output.files().chain(self.search.save_state.as_deref());
-        let writable = output::ensure_writable(outputs, &inputs)
+        let writable = output::ensure_writable(outputs, inputs)
             .and_then(|()| output::ensure_writable(self.output.files(), self.search.resume.as_slice()));
         match writable {
-            Ok(()) => self.output.deliver(checker.and_then(|checker| self.outcome(&checker, traces?))),
+            Ok(()) => self.output.deliver(work()),
             Err(problem) => output::fail(self.output.format, &problem),
         }
     }
@@ -88,7 +104,16 @@ impl Check {
             return Err(Problem::new(message).with_help("if the files follow each other, add --join"));
         }
         let shard = self.shard.map(|part| part.select(&mut traces, checker.spec(), &self.settings()));
-        Ok(Outcome { shard, ..Outcome::new(&checker.spec().name, self.check_all(checker, traces)?) })
+        let outcome = |logs| Outcome { shard: shard.clone(), ..Outcome::new(&checker.spec().name, logs) };
+        let names: Vec<_> = traces.iter().map(|trace| trace.name().to_owned()).collect();
+        let progress = Progress::new(traces.len());
+        let give_up = |problem: Problem| {
+            let unfinished = |name| LogOutcome::failed(name, Verdict::Inconclusive, 0, problem.clone().into());
+            let log = |(index, name)| progress.outcome(index).cloned().unwrap_or_else(|| unfinished(name));
+            self.output.deliver(Ok(outcome(names.into_iter().enumerate().map(log).collect())))
+        };
+        self.watchdog(&|| progress.longest()).guard(|| self.check_all(checker, traces, &progress), give_up)?;
+        Ok(outcome(progress.into_outcomes().collect()))
     }
 
     /// The options that say what is checked, apart from those that are part of the spec. No path is among them.
@@ -99,11 +124,10 @@ impl Check {
         format!("{reading:?} {hidden:?} {from_snapshot} {}", filter.and_then(Result::ok).unwrap_or_default())
     }
 
-    fn check_all(&self, checker: &Checker, traces: Vec<Trace>) -> Result<Vec<LogOutcome>, Problem> {
+    fn check_all(&self, checker: &Checker, traces: Vec<Trace>, progress: &Progress) -> Result<(), Problem> {
         let threads = self.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);
         let workers = threads.min(traces.len());
         let read_ahead = 2 * workers <= threads;
-        let progress = Progress::new(traces.len());
         let check = |(index, trace): (usize, Trace)| {
             let name = trace.name().to_owned();
             progress.track(index, |events| {
@@ -114,12 +138,14 @@ impl Check {
         };
         progress.show_during(|| {
             if workers <= 1 {
-                return Ok(traces.into_iter().enumerate().map(check).collect());
+                traces.into_iter().enumerate().for_each(check);
+                return Ok(());
             }
             let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).stack_size(STACK_SIZE).build();
             let pool = pool.map_err(|error| Problem::new(format!("cannot start {workers} threads: {error}")))?;
             // Logs differ in length, so they are handed out one at a time.
-            Ok(pool.install(|| traces.into_par_iter().enumerate().with_max_len(1).map(check).collect()))
+            pool.install(|| traces.into_par_iter().enumerate().with_max_len(1).for_each(check));
+            Ok(())
         })
     }
 }

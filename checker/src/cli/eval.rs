@@ -8,7 +8,7 @@ use tlatrace::explain;
 use tlatrace::outcome::Problem;
 use tlatrace::report::harmless;
 use tlatrace_evaluator::error::Result as Evaluated;
-use tlatrace_evaluator::library::{Host, Quiet};
+use tlatrace_evaluator::library::{Host, Quiet, whole_text};
 use tlatrace_evaluator::model::Model;
 use tlatrace_evaluator::spec::{SpecOptions, compile};
 use tlatrace_evaluator::value::{Names, Value};
@@ -33,11 +33,13 @@ impl Eval {
         let spec = compile(&SpecOptions { expression: Some(self.expression), ..self.scope.options(self.spec) })?;
         let expression = spec.expression.expect("the options give an expression");
         let model = Model::new(spec, Vec::new(), Arc::new(Printing::default()));
-        let value = model.and_then(|model| model.constant_value(expression)?.settled());
-        let value =
-            value.and_then(|value| value.expect_comparable().map(|()| value).map_err(|e| e.at(expression.span)));
-        let value = value.map_err(|error| explain::problem(spec, &error))?;
-        terminal::print(harmless(&format!("{value}\n"))).map(|()| 0)
+        let text = model.and_then(|model| {
+            let value = model.constant_value(expression)?;
+            let text = whole_text("eval", &value)?;
+            value.expect_comparable().map(|()| text)
+        });
+        let text = text.map_err(|error| explain::problem(spec, &error.at(expression.span)))?;
+        terminal::print(harmless(&(text + "\n"))).map(|()| 0)
     }
 }
 

@@ -13,15 +13,18 @@ mod shard;
 mod simulate;
 mod terminal;
 mod tlc;
+mod watchdog;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread;
 
 use clap::{Parser, Subcommand};
-use tlatrace::check::STACK_SIZE;
+use tlatrace::check::{CheckOptions, STACK_SIZE};
 use tlatrace::outcome::Problem;
 use tlatrace::report::Format;
+
+use self::watchdog::Watchdog;
 
 /// The exit status of any error.
 const ERROR: u8 = 2;
@@ -68,15 +71,20 @@ impl Command {
     fn run(self, argument_files: Vec<PathBuf>) -> Result<u8, Problem> {
         match self {
             Self::Check(check) => Ok(check.run(argument_files)),
-            Self::Tlc(tlc) => tlc.run(),
+            Self::Tlc(tlc) => tlc.run(argument_files),
             Self::Parse(parse) => Ok(parse.run()),
-            Self::Eval(eval) => eval.run(),
-            Self::Simulate(simulate) => simulate.run(),
+            Self::Eval(eval) => with_default_limit(|| eval.run()),
+            Self::Simulate(simulate) => with_default_limit(|| simulate.run()),
             Self::Merge(merge) => Ok(merge.run(argument_files)),
             Self::Completions(completions) => completions.run(),
             Self::Man(man) => man.run(),
         }
     }
+}
+
+/// Runs a command that has no `--max-memory` under the default of `check`.
+fn with_default_limit<T>(work: impl FnOnce() -> T) -> T {
+    Watchdog::of_memory(CheckOptions::default().max_memory).guard(work, |problem| output::fail(Format::Human, &problem))
 }
 
 fn on_large_stack(work: impl FnOnce() -> Result<u8, Problem> + Send) -> Result<u8, Problem> {

@@ -1,15 +1,13 @@
 //! `tlatrace parse`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use tlatrace::outcome::Problem;
 use tlatrace::report::Format;
 use tlatrace_evaluator::spec::check_file;
-use tlatrace_parser::{Sources, parse_config};
 
-use super::{output, unreadable};
+use super::output;
 
 #[derive(Args)]
 pub struct Parse {
@@ -31,17 +29,8 @@ impl Parse {
     pub fn run(self) -> u8 {
         // The other formats are one document, which holds one error.
         let limit = if matches!(self.format, Format::Human | Format::Github) { usize::MAX } else { 1 };
-        let problems = self.files.iter().filter_map(|path| self.check(path).err()).take(limit);
-        problems.map(|problem| output::fail(self.format, &problem)).max().unwrap_or(0)
-    }
-
-    fn check(&self, path: &Path) -> Result<(), Problem> {
-        if path.extension().is_none_or(|extension| extension != "cfg") {
-            return Ok(check_file(path, &self.libs, self.syntax_only)?);
-        }
-        let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
-        let mut sources = Sources::default();
-        let file = sources.add(path.display().to_string(), String::from_utf8_lossy(&bytes));
-        parse_config(file, sources.text(file)).map(drop).map_err(|diagnostic| Problem::of(&diagnostic, &sources))
+        let problems =
+            self.files.iter().filter_map(|path| check_file(path, &self.libs, self.syntax_only).err()).take(limit);
+        problems.map(|problem| output::fail(self.format, &Problem::from(problem))).max().unwrap_or(0)
     }
 }

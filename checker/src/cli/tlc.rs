@@ -134,7 +134,7 @@ fn workers(text: &str) -> Result<NonZeroUsize, String> {
 }
 
 impl Tlc {
-    pub fn run(self) -> Result<u8, Problem> {
+    pub fn run(self, inputs: Vec<PathBuf>) -> Result<u8, Problem> {
         let mut model = self.model.options(with_extension(&self.spec, "tla"));
         if let ConfigChoice::File(config) = &mut model.config {
             *config = with_extension(config, "cfg");
@@ -154,7 +154,7 @@ impl Tlc {
             max_memory: self.max_memory.or(defaults.max_memory),
             ..defaults
         };
-        output::ensure_writable(options.dumps.iter().map(PathBuf::as_path), &[])?;
+        output::ensure_writable(options.dumps.iter().map(PathBuf::as_path), &inputs)?;
         let inherited = env::var("JAVA_TOOL_OPTIONS").unwrap_or_default();
         let inherited = inherited.split_whitespace().filter_map(|option| option.strip_prefix("-D"));
         // Specs assume these properties to make sure that `\cdot` works, and that the search is depth first.

@@ -31,7 +31,7 @@ pub fn problem(spec: &Spec, error: &Error) -> Problem {
 
 /// The outcome of a log that cannot be read.
 pub(crate) fn unreadable(error: LogError) -> Box<LogOutcome> {
-    let verdict = if error.timed_out { Verdict::Inconclusive } else { Verdict::Error };
+    let verdict = if error.is_limit { Verdict::Inconclusive } else { Verdict::Error };
     let mut failure = Failure { hints: error.help.into_iter().collect(), ..Failure::new(error.message) };
     if let Some(origin) = error.origin {
         failure =
@@ -45,6 +45,15 @@ pub(crate) fn bad_model(spec: &Spec, error: &Error, header: Option<Origin>) -> B
     let verdict = if matches!(error.kind(), ErrorKind::Limit(_)) { Verdict::Inconclusive } else { Verdict::Error };
     let failure = header.map(record).into_iter().fold(Failure::from(problem(spec, error)), Failure::in_record);
     Box::new(LogOutcome::failed("", verdict, 0, failure))
+}
+
+/// Makes a failure inconclusive, for a search in which the spec drew at random: the program may have drawn otherwise.
+pub(crate) fn doubt_draws(outcome: &mut LogOutcome) {
+    if let (Verdict::Rejected | Verdict::Violated, Some(failure)) = (outcome.verdict, &mut outcome.failure) {
+        outcome.verdict = Verdict::Inconclusive;
+        failure.message = format!("with the random draws that were made here, {}", failure.message);
+        failure.hints.push("Choose with `\\E v \\in S` or `x' = RandomElement(S)`, where the log decides.".to_owned());
+    }
 }
 
 fn record(origin: Origin) -> Excerpt {

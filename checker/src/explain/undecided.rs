@@ -44,6 +44,9 @@ impl Explainer<'_> {
             ErrorKind::Limit(Limit::Time) => "--timeout",
             ErrorKind::Limit(Limit::Memory) => "--max-memory",
             ErrorKind::Limit(Limit::States) => "--max-states",
+            ErrorKind::TooLarge => {
+                return problem(self.spec, reason).excerpts.into_iter().fold(failure, Failure::blaming);
+            }
             _ => {
                 failure.hints = vec!["Log the value that is chosen here, or make the set smaller.".to_owned()];
                 failure.choices.iter_mut().for_each(|choice| choice.excerpt = None);

@@ -1,10 +1,10 @@
 //! The `itf` and `tlc` kinds: one JSON document, whose states are rewritten as events.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use super::chunk::{Chunk, Entry};
-use super::error::Problem;
+use super::error::{Problem, excerpt};
 use super::json::{self, items, member, members};
 use super::options::InputKind;
 
@@ -42,22 +42,31 @@ impl<'a> Writer<'a> {
         let document = members(json)?;
         let states = member(&document, "states").and_then(items);
         let states = states.ok_or_else(|| Problem::new("an ITF trace has an array `states`"))?;
-        let parameters: Vec<Cow<str>> = member(&document, "params")
-            .map_or(Some(Vec::new()), |names| items(names)?.into_iter().map(json::string).collect())
-            .ok_or_else(|| Problem::new("the `params` of an ITF trace are an array of names"))?;
+        let names = |key| {
+            let names = member(&document, key)
+                .map_or(Some(Vec::new()), |names| items(names)?.into_iter().map(json::string).collect());
+            names.ok_or_else(|| Problem::new(format!("the `{key}` of an ITF trace are an array of names")))
+        };
+        let (parameters, declared) = (names("params")?, names("vars")?);
+        let is_ignored = |name: &str| name == "#meta" || name.starts_with("mbt::");
         if member(&document, "loop").is_some_and(|index| index != "null") {
             self.events.notes.not_checked.push("the ITF trace's `loop`".to_owned());
         }
         let mut first_constants = Vec::new();
         for state in states {
             self.move_to(state);
-            let (constants, variables): (Vec<_>, Vec<_>) = members(state)?
+            let values = members(state)?;
+            if let Some(name) = declared.iter().find(|name| !is_ignored(name) && member(&values, name).is_none()) {
+                return Err(Problem::new(format!("this state lacks `{}`, which is one of the `vars`", excerpt(name))));
+            }
+            let (constants, variables): (Vec<_>, Vec<_>) = values
                 .into_iter()
-                .filter(|(name, _)| name != "#meta" && !name.starts_with("mbt::"))
+                .filter(|(name, _)| !is_ignored(name))
                 .partition(|(name, _)| parameters.contains(name));
             if self.count == 0 {
                 if !constants.is_empty() {
-                    self.write("{\"constants\":", &constants);
+                    let tagged = constants.iter().map(|(name, value)| (&**name, with_tuples(value, 0)));
+                    self.write(format!("{{\"constants\":{}}}", object(tagged)));
                 }
                 first_constants = constants;
             } else if let Some((name, value)) =
@@ -101,21 +110,50 @@ impl<'a> Writer<'a> {
         if variables.is_empty() {
             return Err(Problem::new("this state has no variable"));
         }
-        self.write(if self.count == 0 { "{\"action\":\"Init\",\"state\":" } else { "{\"state\":" }, variables);
+        let action = if self.count == 0 { "\"action\":\"Init\"," } else { "" };
+        let state = object(variables.iter().map(|(name, value)| (&**name, value)));
+        self.write(format!("{{{action}\"state\":{state}}}"));
         self.count += 1;
         Ok(())
     }
 
-    fn write(&mut self, opening: &str, values: &[(Cow<str>, &str)]) {
-        let mut event = format!("{opening}{{");
-        for (index, (name, value)) in values.iter().enumerate() {
-            let comma = if index == 0 { "" } else { "," };
-            let _ = write!(event, "{comma}{}:{value}", serde_json::Value::from(&**name));
-        }
-        event.push_str("}}");
+    fn write(&mut self, event: String) {
         let (raw, json) = (self.events.store(self.state), self.events.store(event.as_bytes()));
         self.events.entries.push(Entry { raw, json, ..self.entry });
     }
+}
+
+fn object<'a>(members: impl Iterator<Item = (&'a str, impl Display)>) -> String {
+    let mut json = "{".to_owned();
+    for (index, (name, value)) in members.enumerate() {
+        let comma = if index == 0 { "" } else { "," };
+        let _ = write!(json, "{comma}{}:{value}", serde_json::Value::from(name));
+    }
+    json + "}"
+}
+
+/// A value with its lists tagged, since they are sequences in ITF and sets in a header. The decoder refuses what is
+/// malformed or too deep, so that is left as it is.
+fn with_tuples(json: &str, depth: u32) -> String {
+    let value = |json: &str| with_tuples(json, depth + 1);
+    let field = |name: &str, json: &str| match name {
+        "#set" | "#tup" => array(json, &value),
+        "#map" => array(json, &|pair| array(pair, &value)),
+        _ => value(json),
+    };
+    match json.as_bytes().first().filter(|_| depth <= json::MAX_DEPTH) {
+        Some(b'[') => format!("{{\"#tup\":{}}}", array(json, &value)),
+        Some(b'{') if let Ok(members) = members(json) => {
+            object(members.iter().map(|(name, json)| (&**name, field(name, json))))
+        }
+        _ => json.to_owned(),
+    }
+}
+
+/// Rewrites the items, if `json` is an array.
+fn array(json: &str, item: &dyn Fn(&str) -> String) -> String {
+    let Some(items) = items(json) else { return json.to_owned() };
+    format!("[{}]", items.into_iter().map(item).collect::<Vec<_>>().join(","))
 }
 
 fn same(first: &str, second: &str) -> bool {

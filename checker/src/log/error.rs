@@ -29,13 +29,13 @@ pub struct LogError {
     pub origin: Option<Origin>,
     /// The bytes of `origin.text` to point at.
     pub mark: Option<Range<usize>>,
-    /// Nothing is known to be wrong: the deadline passed while waiting for the log.
-    pub timed_out: bool,
+    /// Nothing is known to be wrong: time or memory ran out while reading the log.
+    pub is_limit: bool,
 }
 
 impl LogError {
     pub(super) fn new(message: impl Into<String>) -> Self {
-        LogError { message: message.into(), help: None, origin: None, mark: None, timed_out: false }
+        LogError { message: message.into(), help: None, origin: None, mark: None, is_limit: false }
     }
 
     pub(super) fn with_help(self, help: impl Into<String>) -> Self {
@@ -102,7 +102,7 @@ impl Problem {
         };
         let mark = addresses.and_then(|range| Some(offset(range.start)?..offset(range.end)?));
         let origin = Origin { path: path.to_owned(), line, text, ..Origin::default() };
-        LogError { message, help, origin: Some(origin), mark, timed_out: false }
+        LogError { message, help, origin: Some(origin), mark, is_limit: false }
     }
 }
 

@@ -53,7 +53,7 @@ impl Stream {
         }
     }
 
-    /// Stops waiting for a silent pipe or a slow filter at `deadline`, with an error that has `timed_out` set.
+    /// Stops waiting for a silent pipe or a slow filter at `deadline`, with an error that has `is_limit` set.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
         self.deadline = deadline;
     }
@@ -131,9 +131,9 @@ fn receive(receiver: &Receiver<Delivery>, deadline: Option<Instant>) -> Delivery
         None => receiver.recv().map_err(RecvTimeoutError::from),
     };
     received.unwrap_or_else(|cause| {
-        let timed_out = cause == RecvTimeoutError::Timeout;
-        let message = if timed_out { "the time ran out while reading the log" } else { "the reading thread failed" };
-        Delivery { end: Some(Err(LogError { timed_out, ..LogError::new(message) })), ..Delivery::default() }
+        let is_limit = cause == RecvTimeoutError::Timeout;
+        let message = if is_limit { "the time ran out while reading the log" } else { "the reading thread failed" };
+        Delivery { end: Some(Err(LogError { is_limit, ..LogError::new(message) })), ..Delivery::default() }
     })
 }
 

@@ -32,7 +32,7 @@ pub fn simulate(
 ) -> std::result::Result<Option<String>, Problem> {
     let problem = |error| explain::problem(checker.spec(), &error);
     let _limits = limits::enforce(checker.limits());
-    let model = checker.model(Vec::new()).map_err(problem)?;
+    let model = checker.model(Vec::new(), Default::default()).map_err(problem)?;
     let steps = checker.steps(&model);
     let mut simulation = Simulation { steps, monitor: Monitor::new(steps), dice: Dice::new(seed) };
     let mut state = None;

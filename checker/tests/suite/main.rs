@@ -6,7 +6,9 @@ mod commands;
 #[cfg(unix)]
 mod docs;
 mod explanations;
+mod files;
 mod library;
+mod limits;
 mod logs;
 mod mid_run;
 mod program;

@@ -208,3 +208,17 @@ fn the_last_of_many_initial_states_is_found() {
     let log = "'action':'Up';'action':'Up','state':{'x':5002}";
     check("INIT Anywhere NEXT Next", CheckOptions::default(), &[("Up", log, Accepted, 2)]);
 }
+
+#[test]
+fn a_random_draw_rejects_no_log() {
+    let shows = |x: u8| format!("'action': 'Next', 'state': {{'x': {x}}}");
+    let (member, within) = ("x' = RandomElement(1..1000)", "x' = 1 + RandomElement(1..1000000)");
+    let cases = [
+        (member, &shows(1)[..], Accepted, 1),
+        (member, &(1..=20).map(shows).collect::<Vec<_>>().join(";"), Accepted, 20),
+        (member, &shows(0), Rejected, 0),
+        (within, &shows(2), Inconclusive, 0),
+        (within, "'action': 'Next'", Accepted, 1),
+    ];
+    check("", CheckOptions::default(), &cases);
+}

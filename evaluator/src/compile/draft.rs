@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tlatrace_parser::Span;
+use tlatrace_parser::{Diagnostic, Span};
 
 use crate::ir::{DefId, Expr, Kind, Level, Local, LocalId, Locals, Node};
 use crate::spec::{Constant, Variable};
@@ -41,6 +41,10 @@ pub struct Draft {
     /// The ids of the `Unsupported` nodes that are temporal formulas.
     pub temporal: FxHashSet<u32>,
     pub checks: Vec<LevelCheck>,
+    /// Each `f[a, b, ...]`: the function, the number of arguments, and the place.
+    pub applications: Vec<(Expr, usize, Span)>,
+    /// The operators that `RECURSIVE` declares.
+    pub recursive: Vec<DefId>,
     node_count: Cell<u32>,
 }
 
@@ -94,6 +98,24 @@ impl Draft {
 
     pub fn definition_mut(&mut self, id: DefId) -> &mut DraftDefinition {
         &mut self.definitions[id.0 as usize]
+    }
+
+    /// Refuses `f[a, b]` where `f` is defined with another number of parameters. A single one may be a tuple.
+    pub fn check_applications(&self) -> Result<(), Diagnostic> {
+        for &(function, given, span) in &self.applications {
+            let definition = match &function.kind {
+                Kind::Call(id, _) => self.definition(*id).body,
+                Kind::Local(local) => self.values.get(local).copied(),
+                _ => None,
+            };
+            if let Some(Kind::Function { binders, defined: true, .. }) = definition.map(|body| &body.kind)
+                && ![1, given].contains(&binders.len())
+            {
+                let message = format!("this function has {} parameters, but is given {given} arguments", binders.len());
+                return Err(Diagnostic::at(span, message));
+            }
+        }
+        Ok(())
     }
 
     /// The body of a definition that some node mentions.

@@ -14,6 +14,21 @@ pub struct Use {
     pub limit: Level,
 }
 
+/// Something that an expression passes to a free local that is an operator, which may turn out to prime it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Feed {
+    pub operator: LocalId,
+    pub position: usize,
+    pub passed: Passed,
+}
+
+/// What the level of an argument comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passed {
+    Level(Level),
+    Local(LocalId),
+}
+
 /// The level, the effects and the free locals of an expression.
 #[derive(Clone, PartialEq)]
 pub struct Facts {
@@ -25,11 +40,13 @@ pub struct Facts {
     pub volatile: bool,
     /// In order of id.
     pub uses: SmallVec<[Use; 3]>,
+    /// Each once. They are gathered only while levels are checked.
+    pub feeds: Vec<Feed>,
 }
 
 impl Facts {
     pub fn at(level: Level) -> Self {
-        Self { level, effectful: false, volatile: false, uses: SmallVec::new() }
+        Self { level, effectful: false, volatile: false, uses: SmallVec::new(), feeds: Vec::new() }
     }
 
     pub fn is_impure(&self) -> bool {
@@ -56,16 +73,33 @@ impl Facts {
         }
     }
 
+    /// What the expression's level comes from.
+    pub fn passed(&self) -> impl Iterator<Item = Passed> {
+        let locals = self.uses.iter().filter(|known| known.carries).map(|known| Passed::Local(known.local));
+        locals.chain([Passed::Level(self.level)])
+    }
+
+    pub fn add_feed(&mut self, new: Feed) {
+        if !self.feeds.contains(&new) {
+            self.feeds.push(new);
+        }
+    }
+
     pub fn include(&mut self, part: &Facts) {
         self.level = self.level.max(part.level);
         self.effectful |= part.effectful;
         self.volatile |= part.volatile;
         part.uses.iter().for_each(|&new| self.add_use(new));
+        part.feeds.iter().for_each(|&new| self.add_feed(new));
     }
 
     /// Notes that `locals` are bound here.
     pub fn bind(&mut self, locals: Locals) {
         self.uses.retain(|known| locals.position(known.local).is_none());
+        self.feeds.retain(|feed| {
+            let is_bound = matches!(feed.passed, Passed::Local(local) if locals.position(local).is_some());
+            !is_bound && locals.position(feed.operator).is_none()
+        });
     }
 
     /// Notes that the expression is in a place that allows at most `limit`.

@@ -3,7 +3,7 @@
 use tlatrace_parser::{Diagnostic, Span};
 
 use super::draft::Draft;
-use super::facts::{Facts, Use};
+use super::facts::{Facts, Feed, Passed, Use};
 use super::{Result, grow};
 use crate::ir::{DefId, Expr, Kind, Level, LocalId, Locals};
 use crate::library::Effect;
@@ -72,7 +72,13 @@ impl<'d> Levels<'d> {
                 ));
             }
         }
-        levels.error.map_or(Ok(()), Err)
+        if let Some(&id) =
+            draft.recursive.iter().find(|&&id| draft.definition(id).body.is_some() && levels.primes_a_parameter(id))
+        {
+            let message = "level error: a RECURSIVE operator cannot prime its arguments";
+            levels.error.get_or_insert(Diagnostic::at(draft.definition(id).source.0, message));
+        }
+        levels.error.map_or_else(|| draft.check_applications(), Err)
     }
 
     fn primes_a_parameter(&mut self, id: DefId) -> bool {
@@ -107,6 +113,9 @@ impl<'d> Levels<'d> {
                 self.definitions[index].0 = Progress::Open;
                 let mut facts = self.of(self.draft.body(id));
                 let (progress, before) = &self.definitions[index];
+                // The earlier feeds come first, so that their order settles too.
+                let feeds = std::mem::replace(&mut facts.feeds, before.feeds.clone());
+                feeds.into_iter().for_each(|feed| facts.add_feed(feed));
                 facts.include(before);
                 self.guessed_wrong |= *progress == Progress::Guessed && *before != facts;
                 self.definitions[index] = (Progress::Done, facts);
@@ -178,7 +187,38 @@ impl<'d> Levels<'d> {
             }
             facts.include(&given);
         }
+        let given = |local| arguments.get(parameters.position(local)?).copied();
+        for &Feed { operator, position, passed } in &body.feeds {
+            let passed: Vec<_> = match passed {
+                Passed::Local(local) if let Some(argument) = given(local) => self.of(argument).passed().collect(),
+                _ => vec![passed],
+            };
+            for passed in passed {
+                match given(operator).map(|argument| (&argument.kind, argument.span)) {
+                    None => facts.add_feed(Feed { operator, position, passed }),
+                    Some((&Kind::Local(operator), _)) => facts.add_feed(Feed { operator, position, passed }),
+                    Some((&Kind::Operator(id), span)) => self.feed(id, position, passed, span, &mut facts),
+                    Some(_) => {}
+                }
+            }
+        }
         facts
+    }
+
+    /// Holds what is passed to an operator argument to the level that the operator allows there.
+    fn feed(&mut self, operator: DefId, position: usize, passed: Passed, span: Span, facts: &mut Facts) {
+        let parameter = self.draft.definition(operator).parameters.iter().nth(position);
+        let usage = parameter.and_then(|parameter| self.body(operator).use_of(parameter));
+        let Some(Use { limit, .. }) = usage else { return };
+        match passed {
+            Passed::Local(local) => facts.add_use(Use { local, carries: false, limit }),
+            Passed::Level(level) if level > limit => {
+                let (limit, level) = (describe(limit), describe(level));
+                let message = format!("level error: this operator takes at most {limit}, but it is given {level}");
+                self.error.get_or_insert(Diagnostic::at(span, message));
+            }
+            Passed::Level(_) => {}
+        }
     }
 
     fn work_out(&mut self, expr: Expr) -> Facts {
@@ -205,9 +245,15 @@ impl<'d> Levels<'d> {
                 facts.include(&self.arguments(&facts, *locals, values));
                 facts
             }
-            Kind::CallLocal(local, _) => {
+            Kind::CallLocal(local, arguments) => {
                 let mut facts = self.operands(expr, Level::Temporal, "");
                 facts.include(&self.local(*local));
+                if self.purpose == Purpose::Checking {
+                    for (position, argument) in arguments.iter().enumerate() {
+                        let feed = |passed| Feed { operator: *local, position, passed };
+                        self.of(argument).passed().for_each(|passed| facts.add_feed(feed(passed)));
+                    }
+                }
                 facts
             }
             Kind::Builtin(native, _) => {

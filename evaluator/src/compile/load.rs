@@ -1,6 +1,6 @@
 //! Finding and parsing the files of a spec.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,9 @@ use crate::spec::SpecOptions;
 
 /// The root module when there is no spec.
 const DEFAULT_ROOT: &str = "---- MODULE Standard ----\nEXTENDS Integers, Sequences, FiniteSets, Bags, TLC\n====\n";
+
+/// The longest module or cfg.
+const MAX_BYTES: u64 = 16 << 20;
 
 /// A parsed module file.
 pub struct File {
@@ -106,10 +109,15 @@ impl Files {
 
 /// Adds the file at `path` to `sources`, unless there is no such file.
 pub fn read(path: &Path, options: &SpecOptions, sources: &mut Sources) -> Result<Option<FileId>> {
+    let mut bytes = Vec::new();
     let text = match options.files.iter().find(|(known, _)| known == path) {
         Some((_, text)) => text.clone(),
-        None => match std::fs::read(path) {
-            Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        None => match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+            Ok(length) if length as u64 > MAX_BYTES => {
+                let message = format!("{} is longer than the limit of {} MiB", path.display(), MAX_BYTES >> 20);
+                return Err(Diagnostic::new(message));
+            }
+            Ok(_) => String::from_utf8_lossy(&bytes).into_owned(),
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(Diagnostic::new(format!("cannot read {}: {error}", path.display()))),
         },

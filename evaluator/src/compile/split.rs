@@ -1,5 +1,6 @@
 //! Taking a temporal formula apart into its conjuncts.
 
+use rustc_hash::FxHashSet;
 use tlatrace_parser::{Diagnostic, Span};
 
 use super::draft::Draft;
@@ -7,6 +8,7 @@ use super::levels::Levels;
 use super::{Result, grow};
 use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, Locals};
 use crate::spec::Part;
+use crate::value::Value;
 
 /// How many subformulas one formula may have once its definitions are written out.
 const MAX_VISITS: usize = 100_000;
@@ -104,6 +106,24 @@ impl Splitter<'_, '_> {
         (expr, wrappers)
     }
 
+    /// Whether one of the conjuncts of `expr` is `FALSE`, or a constant that is defined or set to be so.
+    fn is_false(&mut self, expr: Expr) -> bool {
+        let (mut open, mut seen) = (vec![expr], FxHashSet::default());
+        while let Some(expr) = open.pop() {
+            match &expr.kind {
+                _ if !seen.insert(expr.id) => {}
+                Kind::Literal(Value::False) => return true,
+                Kind::And(all) => open.extend(all),
+                Kind::Let(.., body) => open.push(body),
+                Kind::Local(local) => open.extend(self.draft.values.get(local)),
+                Kind::Constant(id) => open.extend(self.draft.constants[id.0 as usize].value),
+                Kind::Call(id, _) if self.levels.of(expr).level == Level::Constant => open.push(self.draft.body(*id)),
+                _ => {}
+            }
+        }
+        false
+    }
+
     fn add(&mut self, part: Part, expr: Expr, wrappers: &[Wrapper]) -> Result<()> {
         let wrapped = self.wrap(expr, wrappers);
         self.parts.push((part, wrapped));
@@ -120,6 +140,9 @@ impl Splitter<'_, '_> {
             return grow(|| self.split(inner, &wrappers));
         }
         match self.level(expr, &wrappers) {
+            Level::Constant | Level::State if self.formula == Formula::Specification && self.is_false(expr) => {
+                return Err(Diagnostic::at(expr.span, "this conjunct is FALSE, so the SPECIFICATION has no behaviour"));
+            }
             Level::Constant | Level::State => return self.add(Part::Initial, expr, &wrappers),
             Level::Action => {
                 return Err(Diagnostic::at(

@@ -6,6 +6,8 @@ use crate::value::{Seq, Set, Value, changed_entries, changed_members, dropped_fr
 
 /// How many parts are listed.
 const LISTED: usize = 24;
+/// Below this many keys a part is shown whole, since each level costs another comparison of all that is under it.
+const MAX_PATH: usize = 128;
 
 /// A part in which two values differ. A member of a set has the set's path.
 #[derive(Clone, Debug)]
@@ -61,7 +63,9 @@ fn compare(old: Option<&Value>, new: Option<&Value>, path: &[Value], found: &mut
         return;
     }
     let below = |key: Value| [path, &[key]].concat();
+    let whole = || Difference { path: path.to_vec(), old: old.cloned(), new: new.cloned() };
     with_stack(|| match (old, new) {
+        _ if path.len() >= MAX_PATH => found.push(whole()),
         (Some(Value::Set(old)), Some(Value::Set(new))) => changed_members(old, new, |member, added| {
             compare((!added).then_some(member), added.then_some(member), path, found);
         }),
@@ -74,7 +78,7 @@ fn compare(old: Option<&Value>, new: Option<&Value>, path: &[Value], found: &mut
         (Some(old), Some(new)) if old.values().is_some() && new.values().is_some() => {
             changed_entries(old, new, |key, old, new| compare(old, new, &below(key.clone()), found));
         }
-        _ => found.push(Difference { path: path.to_vec(), old: old.cloned(), new: new.cloned() }),
+        _ => found.push(whole()),
     });
 }
 

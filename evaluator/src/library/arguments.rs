@@ -87,6 +87,7 @@ impl dyn Call + '_ {
     }
 
     pub(super) fn string(&self, text: &str) -> Value {
+        limits::charge(text.len());
         self.names().string(text)
     }
 }

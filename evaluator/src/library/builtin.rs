@@ -77,6 +77,10 @@ pub enum Role {
     BagAdd,
     /// `(-)`
     BagSubtract,
+    /// `RandomElement`
+    RandomElement,
+    /// `RandomSubset` and `RandomSetOfSubsets`
+    RandomSets,
 }
 
 /// What evaluating an operator does besides giving a value.

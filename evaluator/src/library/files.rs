@@ -1,15 +1,17 @@
 //! IOUtils and CSV. Paths are relative to the working directory, as in TLC.
 
-use std::fs::{self, OpenOptions};
+use std::collections::BTreeSet;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use num_bigint::BigInt;
 use regex_lite::Regex;
 
 use super::arguments::{record, sequence, text, wrong};
 use super::builtin::refused;
-use super::integers::MAX_INTEGER_BITS;
+use super::integers::parse_integer;
+use super::sequences::whole_text;
 use super::{Builtin, Call, Effect, json};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -50,13 +52,7 @@ fn environment(call: &dyn Call) -> Result<Value> {
 }
 
 fn atoi(value: &Value) -> Result<Value> {
-    parse_integer(&text("atoi", value)?).ok_or_else(|| wrong("atoi", "an integer written in decimal", value))
-}
-
-/// Decimal digits with an optional sign, if the number is within the limit on integers.
-fn parse_integer(text: &str) -> Option<Value> {
-    let fits = text.len() as u64 <= MAX_INTEGER_BITS * 3 / 10 && !text.contains('_');
-    fits.then(|| text.parse::<BigInt>().ok()).flatten().map(Value::from)
+    parse_integer(&text("atoi", value)?, 10).ok_or_else(|| wrong("atoi", "an integer written in decimal", value))
 }
 
 /// The `format` of an options record, once its `charset` is known to be one that we write.
@@ -126,8 +122,21 @@ fn deserialize(call: &dyn Call) -> Result<Value> {
     Ok(exit_record(call, text(NAME, &path).and_then(|path| read(&path))))
 }
 
+/// Every file that a spec has opened to read, by its canonical path.
+static FILES_READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Whether a spec has read the file at this canonical path, which makes it an input of the process.
+pub fn has_read(path: &Path) -> bool {
+    FILES_READ.lock().unwrap_or_else(PoisonError::into_inner).contains(path)
+}
+
+pub(super) fn open(path: &str) -> Result<File> {
+    FILES_READ.lock().unwrap_or_else(PoisonError::into_inner).extend(Path::new(path).canonicalize());
+    File::open(path).map_err(|error| unreadable(path, error))
+}
+
 pub(super) fn read(path: &str) -> Result<String> {
-    fs::read_to_string(path).map_err(|error| unreadable(path, error))
+    io::read_to_string(open(path)?).map_err(|error| unreadable(path, error))
 }
 
 fn append_line(path: &str, line: String) -> Result<Value> {
@@ -135,7 +144,8 @@ fn append_line(path: &str, line: String) -> Result<Value> {
 }
 
 fn csv_write(call: &dyn Call) -> Result<Value> {
-    let fields: Vec<String> = call.sequence("CSVWrite", 1)?.iter().map(Value::to_string).collect();
+    let fields = call.sequence("CSVWrite", 1)?;
+    let fields = fields.iter().map(|field| whole_text("CSVWrite", field)).collect::<Result<Vec<_>>>()?;
     let template = call.text("CSVWrite", 0)?;
     let unusable = || wrong("CSVWrite", "a template with `%s` or `%1$s` for its values", &call.string(&template));
     append_line(&call.text("CSVWrite", 2)?, fill(&template, &fields).ok_or_else(unusable)?)
@@ -165,7 +175,8 @@ fn csv_write_record(call: &dyn Call) -> Result<Value> {
     if call.value(2)?.as_bool()? {
         append_line(&path, header.join(&delimiter))?;
     }
-    append_line(&path, record.entries()?.map(|(_, value)| value.to_string()).collect::<Vec<_>>().join(&delimiter))
+    let fields = record.entries()?.map(|(_, value)| whole_text(NAME, value)).collect::<Result<Vec<_>>>()?;
+    append_line(&path, fields.join(&delimiter))
 }
 
 /// A file that does not exist yet has no records.

@@ -49,6 +49,13 @@ pub struct Quiet {
     dice: Dice,
 }
 
+impl Quiet {
+    /// Whether the spec has drawn anything at random.
+    pub fn has_drawn(&self) -> bool {
+        self.dice.0.load(Ordering::Relaxed) != 0
+    }
+}
+
 impl Host for Quiet {
     fn get(&self, key: &Value, names: &'static Names) -> Result<Value> {
         self.registers.get(key, names)

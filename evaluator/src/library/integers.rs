@@ -9,7 +9,7 @@ use num_traits::{Signed, Zero};
 use super::arguments::wrong;
 use super::builtin::refused;
 use super::{Builtin, Role};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::value::{Shape, Value};
 
@@ -78,7 +78,18 @@ fn bounded(operator: &str, result: BigInt) -> Result<Value> {
 }
 
 pub(super) fn too_large(operator: &str) -> Error {
-    Error::new(format!("the result of `{operator}` is too large: an integer has at most {MAX_INTEGER_BITS} bits"))
+    let message = format!("the result of `{operator}` is too large: an integer has at most {MAX_INTEGER_BITS} bits");
+    Error::of(ErrorKind::TooLarge, message)
+}
+
+/// The integer with these digits and an optional sign, unless it is past the limit. Reading more would take minutes.
+pub fn parse_integer(digits: &str, radix: u32) -> Option<Value> {
+    if let Ok(small) = i64::from_str_radix(digits, radix) {
+        return Some(Value::Int(small));
+    }
+    let may_fit = digits.len() as u64 * u64::from(radix.ilog2()) <= MAX_INTEGER_BITS + 1 && !digits.contains('_');
+    let number = may_fit.then(|| BigInt::parse_bytes(digits.as_bytes(), radix))??;
+    (number.bits() <= MAX_INTEGER_BITS).then(|| number.into())
 }
 
 pub(super) fn plus(a: &Value, b: &Value) -> Result<Value> {

@@ -23,12 +23,13 @@ mod vector_clocks;
 
 pub use arguments::record;
 pub use builtin::{Builtin, Call, Effect, Role, Run};
+pub use files::has_read;
 pub use host::{Dice, Host, Quiet, Registers};
-pub use integers::MAX_INTEGER_BITS;
+pub use integers::{MAX_INTEGER_BITS, parse_integer};
 pub use json::to_json;
 pub use language::{CORE, FUNCTION_SET};
 pub use pretty::pretty;
-pub use sequences::MAX_LENGTH;
+pub use sequences::whole_text;
 
 /// A built-in module.
 #[derive(Debug)]

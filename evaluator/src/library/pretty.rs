@@ -1,5 +1,6 @@
 //! How TLC lays out a value that does not fit on one line.
 
+use super::sequences::MAX_BYTES;
 use crate::value::Value;
 
 const WIDTH: usize = 80;
@@ -10,7 +11,7 @@ const MAX_INDENT: usize = 4 * WIDTH;
 /// How much further than its key a value is indented, if it starts a line.
 const HANG: usize = 4;
 
-/// The value as `Print` shows it: a collection that is too wide has one item to a line.
+/// The value as `Print` shows it: a collection that is too wide has one item to a line. It is cut at the limit on text.
 pub fn pretty(value: &Value) -> String {
     let mut text = String::new();
     lay_out(&mut text, value, 0, 0);
@@ -35,14 +36,14 @@ fn lay_out(text: &mut String, value: &Value, indent: usize, after: usize) {
                 lay_out_entry(text, entry, is_record, indent, after);
             });
         }
-        _ => text.push_str(&value.to_string()),
+        _ => text.push_str(&value.abridged(MAX_BYTES)),
     }
 }
 
 fn lay_out_entry(text: &mut String, (key, value): (&Value, &Value), is_field: bool, indent: usize, after: usize) {
     let label = match key.as_text() {
         Some(field) if is_field => format!("{} |->", &*field),
-        _ => format!("{key} :>"),
+        _ => format!("{} :>", key.abridged(MAX_BYTES)),
     };
     let label_end = indent + label.chars().count();
     if is_field || label_end <= WIDTH {
@@ -70,7 +71,10 @@ fn items<T>(
     let (indent, mut items) = (indent + open.len(), items.peekable());
     text.push_str(open);
     while let Some(item) = items.next() {
-        if items.peek().is_some() {
+        if text.len() > MAX_BYTES {
+            text.push_str("...");
+            break;
+        } else if items.peek().is_some() {
             lay_out_item(text, item, indent, separator.len());
             text.push_str(separator);
             new_line(text, indent);

@@ -5,14 +5,16 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::arguments::{check_count, natural, set_of, wrong};
-use super::{Builtin, Call, Effect};
+use super::{Builtin, Call, Effect, Role};
 use crate::error::Result;
 use crate::limits;
 use crate::value::{Set, Shape, Value};
 
 pub(super) static RANDOMIZATION: &[Builtin] = &[
-    Builtin::general("RandomSubset", &[0, 0], random_subset).lazy().effect(Effect::Once),
-    Builtin::general("RandomSetOfSubsets", &[0, 0, 0], random_set_of_subsets).effect(Effect::Once),
+    Builtin::general("RandomSubset", &[0, 0], random_subset).role(Role::RandomSets).lazy().effect(Effect::Once),
+    Builtin::general("RandomSetOfSubsets", &[0, 0, 0], random_set_of_subsets)
+        .role(Role::RandomSets)
+        .effect(Effect::Once),
 ];
 
 pub(super) fn random_element(call: &dyn Call) -> Result<Value> {

@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use super::arguments::{sequence, wrong};
 use super::{Builtin, Call, Role};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::value::{SHOWN, Seq, Shape, Value};
 
-/// The most elements of a sequence, or bytes of a string, that joining two can give. Joining doubles a size at no
-/// cost in steps, so no other limit would stop it in time.
-pub const MAX_LENGTH: usize = 1 << 28;
+/// The most elements that joining two sequences can give. Joining doubles a size at no cost in steps, so no other
+/// limit would stop it in time.
+const MAX_ELEMENTS: usize = 1 << 24;
+/// Likewise for the bytes of a string. It is also the limit on the text of a value.
+pub(super) const MAX_BYTES: usize = 64 << 20;
 
 pub(super) static SEQUENCES: &[Builtin] = &[
     Builtin::unary("Seq", |set| set.expect_set().map(|()| Shape::Sequences(set.clone()).into())).lazy(),
@@ -29,11 +31,19 @@ pub(super) fn length(operator: &str, s: &Value) -> Result<usize> {
     }
 }
 
-pub(super) fn check_length(operator: &str, length: usize) -> Result<()> {
-    if length > MAX_LENGTH {
-        return Err(Error::new(format!("the result of `{operator}` is too long: the limit is {MAX_LENGTH}")));
-    }
-    Ok(())
+/// Refuses a string of this many bytes, if that is past the limit.
+pub(super) fn check_length(operator: &str, bytes: usize) -> Result<()> {
+    if bytes > MAX_BYTES { Err(too_long(operator, MAX_BYTES >> 20, "MiB of text")) } else { Ok(()) }
+}
+
+fn too_long(operator: &str, limit: usize, unit: &str) -> Error {
+    Error::of(ErrorKind::TooLarge, format!("the result of `{operator}` is too long: the limit is {limit} {unit}"))
+}
+
+/// A value as TLA+ text. One whose parts are shared may take little memory and have an enormous text.
+pub fn whole_text(operator: &str, value: &Value) -> Result<String> {
+    let text = value.abridged(MAX_BYTES);
+    check_length(operator, text.len()).map(|()| text)
 }
 
 pub(super) fn concat(call: &dyn Call, s: &Value, t: &Value) -> Result<Value> {
@@ -43,7 +53,9 @@ pub(super) fn concat(call: &dyn Call, s: &Value, t: &Value) -> Result<Value> {
         return Ok(call.string(&[&*s, &*t].concat()));
     }
     let (s, t) = (sequence("\\o", s)?, sequence("\\o", t)?);
-    check_length("\\o", s.len() + t.len())?;
+    if s.len() + t.len() > MAX_ELEMENTS {
+        return Err(too_long("\\o", MAX_ELEMENTS, "elements"));
+    }
     Ok(s.concat(t).into())
 }
 

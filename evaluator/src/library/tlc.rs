@@ -6,6 +6,7 @@ use super::arguments::{function_len, owned, sequence, wrong};
 use super::builtin::refused;
 use super::ordering::{permutations, sort};
 use super::random::random_element;
+use super::sequences::whole_text;
 use super::{Builtin, Call, Effect, Registers, Role, pretty};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
@@ -28,9 +29,9 @@ pub(super) static TLC: &[Builtin] = &[
         permutations("Permutations", set, |order| Value::function(set, order.iter().cloned()))
     }),
     Builtin::general("SortSeq", &[0, 2], sort_seq),
-    Builtin::general("RandomElement", &[0], random_element).lazy().effect(Effect::Once),
+    Builtin::general("RandomElement", &[0], random_element).role(Role::RandomElement).lazy().effect(Effect::Once),
     Builtin::general("Any", &[], |_| Ok(Shape::Any.into())),
-    Builtin::general("ToString", &[0], |call| Ok(call.string(&call.value(0)?.to_string()))).lazy(),
+    Builtin::general("ToString", &[0], |call| Ok(call.string(&whole_text("ToString", &call.value(0)?)?))).lazy(),
     Builtin::unary("TLCEval", |value| Ok(value.clone())),
 ];
 

@@ -2,7 +2,6 @@
 
 use crate::limits::with_stack;
 use crate::value::{Names, Set, Value};
-use num_bigint::BigInt;
 
 /// The value that the whole text spells, if it spells one.
 pub(super) fn read(text: &str, names: &Names) -> Option<Value> {
@@ -123,5 +122,5 @@ fn integer(word: &str) -> Option<Value> {
     if !word.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    word.parse().map(Value::Int).ok().or_else(|| word.parse::<BigInt>().ok().map(Value::from))
+    crate::library::parse_integer(word, 10)
 }

@@ -51,7 +51,7 @@ pub type Emit<'a> = dyn FnMut(State, &[DefId]) -> ControlFlow<()> + 'a;
 pub struct Trouble {
     /// The first candidate that could not be evaluated. It is not a step.
     pub failure: Option<Error>,
-    /// The first choice that could not be listed. It may hide steps.
+    /// The first choice that could not be listed, or value that was too large. It may hide steps.
     pub unlisted: Option<Error>,
 }
 
@@ -212,7 +212,7 @@ impl Trouble {
     fn with(mut self, error: Error) -> Result<Self> {
         match error.kind() {
             ErrorKind::Limit(_) => return Err(error),
-            ErrorKind::Unlistable => self.unlisted.get_or_insert(error),
+            ErrorKind::Unlistable | ErrorKind::TooLarge => self.unlisted.get_or_insert(error),
             _ => self.failure.get_or_insert(error),
         };
         Ok(self)

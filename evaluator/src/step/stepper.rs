@@ -11,6 +11,7 @@ use crate::demand::{Demand, Observation, Route};
 use crate::error::Result;
 use crate::eval::{Eval, Recall};
 use crate::ir::Expr;
+use crate::limits;
 use crate::machine::Program;
 use crate::state::State;
 use crate::value::Name;
@@ -53,6 +54,8 @@ impl<'a> Stepper<'a> {
     /// Like [`Steps::successors`], but a state may be given twice.
     #[inline]
     pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
+        // Compiled code polls only in its loops.
+        limits::poll()?;
         self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
             self.run(next, from, Some(demand), observed, emit).is_some()
         })
@@ -61,7 +64,7 @@ impl<'a> Stepper<'a> {
     /// Puts every successor of a state in `found`, as [`Steps::all`] would give them. False if it has to be asked instead.
     pub fn list(&self, from: &State, found: &mut Vec<State>) -> bool {
         found.clear();
-        let Some(next) = self.steps.model.spec.next else { return false };
+        let Some(next) = self.steps.model.spec.next.filter(|_| limits::poll().is_ok()) else { return false };
         let mut hold = |state, _: &[_]| {
             found.push(state);
             if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

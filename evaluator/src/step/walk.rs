@@ -166,6 +166,13 @@ impl Walk<'_> {
                 false => (then.run)(),
             },
             Kind::Equal(left, right) => match self.open_variable(left, env) {
+                // A model checker draws one member, but a log may show any.
+                Some(variable)
+                    if let Some(set) = right.kind.drawn_from()
+                        && self.progress.is_none_or(|progress| !progress.strict) =>
+                {
+                    self.assign_member(variable, expr, set, env, then)
+                }
                 Some(variable) => self.assign(variable, attempt!(self, self.eval.value(right, env)), expr, then),
                 None => self.test(expr, env, then),
             },

@@ -26,6 +26,7 @@ impl Rope {
     }
 
     fn build_tall(mut items: impl ExactSizeIterator<Item = Value>, layout: Layout) -> Rope {
+        crate::limits::charge(items.len() * size_of::<Value>());
         // Full nodes are quickest to search. Half-full ones are quicker to copy, which is what `EXCEPT` does.
         let slack = if layout == Layout::Sorted { 1 } else { 2 };
         let mut level: Vec<Rope> =

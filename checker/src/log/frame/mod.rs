@@ -13,7 +13,7 @@ use super::error::{LogError, Problem};
 use super::json;
 
 /// The longest record, and the longest `itf` or `tlc` document.
-const MAX_RECORD_BYTES: usize = 64 << 20;
+pub(super) const MAX_RECORD_BYTES: usize = 64 << 20;
 const MAX_DOCUMENT_BYTES: usize = 1 << 30;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();

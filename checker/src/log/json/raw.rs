@@ -61,6 +61,9 @@ impl Pointer {
             return Err(LogError::new(format!("{flag} takes a JSON pointer, which starts with `/`"))
                 .with_help(format!("did you mean `{flag} /{meant}`?")));
         };
+        if path.split('~').skip(1).any(|escaped| !escaped.starts_with(['0', '1'])) {
+            return Err(LogError::new(format!("{flag} takes a JSON pointer, in which `~` is `~0` and `/` is `~1`")));
+        }
         let steps = path.split('/').map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
         Ok(Pointer { text: text.to_owned(), steps })
     }
@@ -94,7 +97,9 @@ impl<'de> Reader<'de> for Step<'_> {
     const WANTED: &'static str = "an object or an array is expected here";
 
     fn array<A: SeqAccess<'de>>(self, _: &Parser, mut input: A) -> Result<Self::Output, A::Error> {
-        let (wanted, mut index, mut found) = (self.0.parse::<usize>().ok(), 0, None);
+        // An index has no sign and no leading zero.
+        let wanted = self.0.parse::<usize>().ok().filter(|_| self.0 == "0" || !self.0.starts_with(['+', '0']));
+        let (mut index, mut found) = (0, None);
         while let Some(item) = input.next_element()? {
             if wanted == Some(index) {
                 found = Some(item);

@@ -79,7 +79,8 @@ fn program(code: &str, with_inputs: bool) -> Result<jaq_core::Filter<Mapping>, M
         first.unwrap_or_else(unexplained)
     };
     let arena = Arena::default();
-    let loader = Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()));
+    let prelude = load::parse(include_str!("prelude.jq"), |parser| parser.defs()).expect("the prelude is valid");
+    let loader = Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(prelude));
     let modules = loader.load(&arena, File { code, path: () }).map_err(unloadable)?;
     load::import(&modules, |_| Err(String::new())).map_err(unloadable)?;
     let natives = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).chain(run::natives(with_inputs));

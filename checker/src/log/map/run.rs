@@ -1,6 +1,7 @@
 //! Running a filter. It pulls its own input, so it has a thread of its own.
 
 use std::cell::RefCell;
+use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,12 +13,14 @@ use jaq_core::native::{self, Fun};
 use jaq_core::{Ctx, Cv, DataT, Exn, Lut, RunPtr, ValX, Vars};
 use jaq_json::Val;
 use serde::de::DeserializeSeed;
+use tlatrace_evaluator::limits::{self, Limits};
 
 use super::Filter;
 use super::value::Value;
 use crate::log::chunk::{CHUNK_BYTES, Chunk, Entry, Feed, Files};
 use crate::log::error::{LogError, Problem, excerpt};
-use crate::log::json::Parser;
+use crate::log::frame::MAX_RECORD_BYTES;
+use crate::log::json::{MAX_DEPTH, Parser};
 
 const STACK_BYTES: usize = 64 << 20;
 
@@ -42,12 +45,18 @@ pub struct Host<'a> {
 /// Unwinds out of a filter that must not go on.
 struct Interrupt;
 
+/// Likewise, when the process holds too much memory.
+struct OutOfMemory;
+
 impl<'a> HasLut<'a, Mapping> for &'a Host<'a> {
     /// jaq asks for this at every term, which makes it the one place to stop endless recursion and endless loops.
     fn lut(&self) -> &'a Lut<Mapping> {
         if self.abandoned.load(Ordering::Relaxed) || stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE)
         {
             panic::resume_unwind(Box::new(Interrupt));
+        }
+        if limits::poll().is_err() {
+            panic::resume_unwind(Box::new(OutOfMemory));
         }
         self.lut
     }
@@ -60,12 +69,13 @@ pub fn natives(with_inputs: bool) -> impl Iterator<Item = Fun<Mapping>> {
         // A bad record halts, since `try` must not be able to pass over it.
         std::iter::from_fn(move || records.borrow_mut().next().map_err(|Ended| Exn::halt(2)).transpose())
     }
-    let natives: [(&str, RunPtr<Mapping>); 3] = [
+    let natives: [(&str, RunPtr<Mapping>); 4] = [
         ("input", |cv| Box::new(inputs(cv).next().into_iter())),
         ("input_filename", |cv| {
             let records = cv.0.data().records.borrow();
             native::bome(Ok(Val::from(records.input.file(&records.current).path.clone())))
         }),
+        ("input_line_number", |cv| native::bome(Ok(Val::from(cv.0.data().records.borrow().current.line as usize)))),
         ("inputs", |cv| Box::new(inputs(cv))),
     ];
     let natives = natives.into_iter().filter(move |(name, _)| with_inputs || *name != "inputs");
@@ -77,12 +87,18 @@ impl Filter {
     pub fn apply(&self, feed: Feed, files: &Files, abandoned: Arc<AtomicBool>) -> Feed {
         let (sender, receiver) = mpsc::sync_channel(2);
         let (filter, thread_files) = (self.clone(), files.clone());
+        // Whoever waits for the events minds the deadline.
+        let limits = Limits { deadline: None, ..limits::current() };
         let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let _limits = limits::enforce(limits);
             let records = RefCell::new(Records::new(feed, &thread_files, sender));
             let host = Host { lut: &filter.program.lut, abandoned: &abandoned, records: &records };
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| filter.run(&host)));
             let mut records = records.into_inner();
-            if let Err(payload) = outcome {
+            if outcome.as_ref().is_err_and(|payload| payload.is::<OutOfMemory>()) && records.check().is_ok() {
+                records.fail(Problem::new("the memory limit was reached in the filter").help("raise --max-memory"));
+                records.output.error.iter_mut().for_each(|error| error.is_limit = true);
+            } else if let Err(payload) = outcome {
                 let cause = if payload.is::<Interrupt>() { "recurses too deeply" } else { "cannot be run" };
                 records.fail(Problem::new(format!("the filter {cause} on this record")));
             }
@@ -129,6 +145,27 @@ const LEAVE_OUT_HELP: &str = "a filter must read the whole log; to leave records
 
 /// The log has ended with an error, or no one wants the rest.
 struct Ended;
+
+/// Takes an event's text. A value whose parts are shared may have far more of it than memory holds.
+struct Bounded<'a> {
+    text: &'a mut Vec<u8>,
+    end: usize,
+}
+
+impl io::Write for Bounded<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.text.len() + bytes.len() > self.end {
+            return Err(io::Error::other(format!("longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20)));
+        } else if matches!(bytes, b"[" | b"{") && stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE) {
+            return Err(io::Error::other(format!("nested deeper than the limit of {MAX_DEPTH} levels")));
+        }
+        self.text.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 /// The filter's input and output.
 struct Records {
@@ -194,8 +231,11 @@ impl Records {
         self.check()?;
         let raw = self.stored.get_or_insert_with(|| self.output.store(self.input.raw(&self.current))).clone();
         let start = self.output.text.len();
-        // Writing to memory cannot fail. Unlike `Display`, this keeps bytes that are not UTF-8 for the decoder to refuse.
-        let _ = jaq_json::write::write(&mut self.output.text, &Default::default(), 0, event);
+        // Unlike `Display`, this keeps bytes that are not UTF-8 for the decoder to refuse.
+        let mut bounded = Bounded { text: &mut self.output.text, end: start + MAX_RECORD_BYTES };
+        if let Err(error) = jaq_json::write::write(&mut bounded, &Default::default(), 0, event) {
+            return Err(self.fail(Problem::new(format!("the filter gives an event that is {error}"))));
+        }
         self.output.entries.push(Entry { raw, json: start..self.output.text.len(), ..self.current });
         self.gave_event = true;
         if self.output.text.len() >= CHUNK_BYTES + self.current.raw.len() { self.flush() } else { Ok(()) }

@@ -50,7 +50,7 @@ impl Schedule {
     pub fn add(&mut self, entry: &Entry, timing: &Timing) -> Result<(), Problem> {
         let process = timing.process.map(|json| self.process(json)).transpose()?;
         let clock = timing.clock.map(|json| self.clocks.read(json)).transpose()?;
-        let mut stamp = |json: Option<&str>| json.filter(|_| clock.is_none()).map(|j| self.stamps.read(j)).transpose();
+        let mut stamp = |json: Option<&str>| json.map(|json| self.stamps.read(json)).transpose();
         let (start, end) = (stamp(timing.start)?, stamp(timing.end)?);
         if end.is_some() && end < start {
             return Err(Problem::new("the event's `end` is before its `start`"));

@@ -71,6 +71,12 @@ fn a_file_splits_into_traces() {
         &["--split-by", "/r", "--map", "select(.r) | {action: .a}"],
         &[(&["{'msg':1}\nat {'a':'Clear','r':1}\n{'a':'Init','r':2}"], "2:Clear; silent 1 && a#2 => 3:Initial")],
     );
+    let log = "{'action':'Clear','a/~b':[1,2]}";
+    check_together(&["--split-by", "/a~1~0b/1"], &[(&[log], "1:Clear; ignored a/~b")]);
+    for pointer in ["/a~1~0b/01", "/a~1~0b/+1", "/a~1~0b/-"] {
+        check_together(&["--split-by", pointer], &[(&[log], "~error 1: the record has no")]);
+    }
+    check_together(&["--split-by", "/a~1b~"], &[(&[log], "error --split-by takes a JSON pointer")]);
     check_together(&["--split-by", ".r"], &[(&[""], "error --split-by takes a JSON pointer")]);
 }
 

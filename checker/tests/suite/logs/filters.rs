@@ -46,3 +46,20 @@ fn a_deeply_nested_filter_compiles() {
     let filter = format!("{}.{}", "(".repeat(20_000), ")".repeat(20_000));
     check(&["--map", &filter], &[("{'action':'Clear'}", "1:Clear")]);
 }
+
+#[test]
+fn filters_compute_what_jq_does() {
+    for (filter, result) in [
+        ("[2 | IN(1, 2), IN(3), IN(4, 5; 5)]", "[true,false,true]"),
+        ("[{id: 1}] | INDEX(.id)", r#"{"1":{"id":1}}"#),
+        (r#"[([1, null, "a", false], []) | join("-")]"#, r#"["1--a-false",""]"#),
+        (r#"[{name: "a", value: false}, {Key: "b", Value: 2}] | from_entries"#, r#"{"a":false,"b":2}"#),
+        ("[1, 2, 3, 4] | [del(.[0, 1]), del(.[1:3]), del(.[] | select(. > 2))]", "[[3,4],[1,4],[1,2]]"),
+        ("{a: {b: 1, c: 2}} | del(.a.b, .z)", r#"{"a":{"c":2}}"#),
+        (r#"null | setpath(["a", "b"]; [1]) | setpath(["a", "b", 0]; 2)"#, r#"{"a":{"b":[2]}}"#),
+        ("input_line_number", "1"),
+    ] {
+        let filter = format!(r#"({filter}) | if . == {result} then {{action: "Clear"}} else error(tojson) end"#);
+        check(&["--map", &filter], &[("{'n':1}", "1:Clear")]);
+    }
+}

@@ -98,6 +98,6 @@ fn a_live_pipe_gives_each_event_at_once() {
             assert_eq!(stream.next_batch().unwrap().unwrap().origin(0).line, line);
         }
         stream.set_deadline(Some(Instant::now()));
-        assert!(stream.next_batch().is_err_and(|error| error.timed_out));
+        assert!(stream.next_batch().is_err_and(|error| error.is_limit));
     }
 }

@@ -46,6 +46,7 @@ fn itf() {
             ),
             ("{'params':['Prices'],'states':[{'Prices':2,'total':0},\n{'Prices':3}]}", "~error 2: ~`Prices` differs"),
             ("{'states':[{'total':0},\n{'total':{'#unserializable':'Nat'}}]}", "1:Initial total=0; error 2:"),
+            ("{'vars':['total','mbt::a'],'states':[{'total':0},\n{'queue':[]}]}", "~error 2: this state lacks `total`"),
             ("{'states':[{'#meta':{}}]}", "error 1: this state has no variable"),
             ("{'states':[]}", "error 0: the log has no event"),
             ("{'action':'Clear'}", "error 1: an ITF trace has"),

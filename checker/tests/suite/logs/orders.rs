@@ -30,6 +30,29 @@ fn files_merge_by_a_field() {
 }
 
 #[test]
+fn every_rfc_3339_time_has_its_place() {
+    let times = [
+        "0000-01-01T00:00:00Z",
+        "1969-12-31t23:59:59.5z",
+        "1970-01-01 00:00:00-00:00",
+        "2016-12-31T23:59:59.9999999991Z",
+        "2016-12-31T23:59:59.99999999911Z",
+        "2016-12-31T15:59:60-08:00",
+        "2016-12-31T23:59:60.7Z",
+        "2017-01-01T00:20:00+00:20",
+        "9999-12-31T23:59:59Z",
+    ];
+    let at = |action: &str, time: &str| format!("{{'action':'{action}','t':'{time}'}}");
+    for pair in times.windows(2) {
+        let logs = [&at("Clear", pair[1])[..], &at("Ring", pair[0])];
+        check_together(&["--merge-by", "/t"], &[(&logs, "1:Ring; 1:Clear; ignored t")]);
+    }
+    for time in ["2026-05-01T10:00:00", "2026-05-01", "2026-02-30T10:00:00Z", "2026-05-01T10:00:00.Z"] {
+        check_together(&["--merge-by", "/t"], &[(&[&at("Clear", time)], "error 1: ~nor an RFC 3339 time")]);
+    }
+}
+
+#[test]
 fn a_tie_stays_whole_across_chunks() {
     let log = |name| {
         (name, (0..20_000).map(|n| format!("{{\"a\":\"Clear\",\"t\":{}}}\n", n / 5000)).collect::<String>().into())
@@ -47,6 +70,7 @@ fn concurrent_events_are_cut_into_batches() {
             (&["{'action':'Clear'}", "{'action':'Init'}\n{'action':'Ring'}"], "1:Initial; <1:Clear | 2:Ring>"),
             (&["{'action':'Ring','Clock':{'a':3,'b':2}}\n{'action':'Join','clock':{'a':1}}"], "2:Join; 1:Ring"),
             (&["{'action':'Ring','start':3}", "{'action':'Join','start':1,'end':2}"], "1:Join; 1:Ring"),
+            (&["{'action':'Ring','start':3,'clock':[1]}", "{'action':'Join','end':2,'clock':[0,1]}"], "1:Join; 1:Ring"),
             (&["{'action':'Ring','start':2}", "{'action':'Join','start':1,'end':2}"], "<1:Join | 1:Ring>"),
             (
                 &["{'action':'Ring','start':3}\n{'action':'Join','end':2}"],
@@ -84,8 +108,8 @@ fn closed(mut order: Vec<Vec<bool>>) -> Vec<Vec<bool>> {
 
 fn by_definition(events: &[Stamped]) -> Vec<Vec<bool>> {
     let precedes = |a: usize, b: usize| match (events[a].clock, events[b].clock) {
+        _ if events[a].interval.1 < events[b].interval.0 => true,
         (Some(x), Some(y)) => x != y && x.iter().zip(y).all(|(x, y)| *x <= y),
-        (None, None) if events[a].interval.1 < events[b].interval.0 => true,
         _ => a < b && events[a].process == events[b].process,
     };
     closed((0..events.len()).map(|a| (0..events.len()).map(|b| precedes(a, b)).collect()).collect())

@@ -128,6 +128,7 @@ impl<'a> Resolver<'a> {
         let parameters = self.draft.unnamed_frame(arity, name.span);
         let id = self.reserve(shown, &name.text, name.span, parameters);
         pending.0.push((name, arity, id));
+        self.draft.recursive.push(id);
         id
     }
 

@@ -1,6 +1,5 @@
 //! Resolving each form of expression.
 
-use num_bigint::BigInt;
 use tlatrace_parser::ast::{self, Access, Bound, ExprKind, Name, Quantifier};
 use tlatrace_parser::{Diagnostic, Span};
 
@@ -9,7 +8,7 @@ use super::{Env, Resolver};
 use crate::compile::syntax::binder_names;
 use crate::compile::{Result, grow};
 use crate::ir::{Binder, Expr, Kind, Update};
-use crate::library::FUNCTION_SET;
+use crate::library::{FUNCTION_SET, MAX_INTEGER_BITS, parse_integer};
 use crate::value::{Set, Value};
 
 /// How many nodes a spec may have once its instances and subexpression names are written out.
@@ -17,10 +16,8 @@ const MAX_NODES: usize = 5_000_000;
 
 /// The integer with these digits.
 pub fn integer(digits: &str, radix: u32, span: Span) -> Result<Value> {
-    let small = i64::from_str_radix(digits, radix).ok().map(Value::Int);
-    small
-        .or_else(|| BigInt::parse_bytes(digits.as_bytes(), radix).map(Value::from))
-        .ok_or_else(|| Diagnostic::at(span, "this is not a number"))
+    parse_integer(digits, radix)
+        .ok_or_else(|| Diagnostic::at(span, format!("this is not an integer of at most {MAX_INTEGER_BITS} bits")))
 }
 
 impl<'a> Resolver<'a> {
@@ -114,7 +111,9 @@ impl<'a> Resolver<'a> {
                 Kind::Builtin(&FUNCTION_SET, [self.expression(domain, env)?, self.expression(range, env)?].into())
             }
             ExprKind::Index { function, args } => {
-                Kind::Apply(self.expression(function, env)?, self.key(args, span, env)?)
+                let function = self.expression(function, env)?;
+                self.draft.applications.extend((args.len() > 1).then_some((function, args.len(), span)));
+                Kind::Apply(function, self.key(args, span, env)?)
             }
             ExprKind::Field { record, field } => Kind::Apply(self.expression(record, env)?, self.field(field)),
             ExprKind::Record(fields) => self.fields(fields, Kind::Record, env)?,

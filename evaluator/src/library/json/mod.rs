@@ -3,14 +3,14 @@
 mod read;
 mod write;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use self::read::Reader;
 pub use self::write::to_json;
 use super::arguments::{function_len, sequence, wrong};
-use super::files::{read, unreadable, unwritable};
+use super::files::{open, read, unreadable, unwritable};
 use super::{Builtin, Call, Effect};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -72,7 +72,7 @@ fn deserialize(call: &dyn Call) -> Result<Value> {
 /// Blank lines are skipped. Any other line that is not JSON, such as a last one cut short, is an error.
 fn deserialize_lines(call: &dyn Call) -> Result<Value> {
     let path = call.text("ndJsonDeserialize", 0)?;
-    let mut file = BufReader::new(File::open(&path).map_err(|error| unreadable(&path, error))?);
+    let mut file = BufReader::new(open(&path)?);
     let (mut reader, mut line, mut values) = (Reader::new(call.names()), String::new(), Vec::new());
     for lines_before in 0.. {
         limits::poll()?;

@@ -6,7 +6,10 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
+use super::write::MAX_DEPTH;
+use crate::library::parse_integer;
 use crate::value::{Names, Set, Value};
 
 /// Reads documents, so that records with the same keys share one domain.
@@ -35,9 +38,33 @@ impl Reader {
     }
 
     pub(super) fn document(&mut self, text: &str) -> serde_json::Result<Value> {
-        let mut parser = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+        let text = text.trim_start_matches('\u{feff}');
+        self.quickly(text).or_else(|error| self.exactly(text.trim_ascii(), 0).ok_or(error))
+    }
+
+    fn quickly(&mut self, text: &str) -> serde_json::Result<Value> {
+        let mut parser = serde_json::Deserializer::from_str(text);
         let value = self.deserialize(&mut parser)?;
         parser.end().map(|()| value)
+    }
+
+    /// serde_json rounds an integer past 64 bits, so this takes the text apart to get at the digits.
+    fn exactly(&mut self, text: &str, depth: usize) -> Option<Value> {
+        let names = self.names;
+        let mut part = |part: &RawValue| self.exactly(part.get(), depth + 1);
+        match text.as_bytes().first().filter(|_| depth < MAX_DEPTH)? {
+            b'[' => {
+                let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
+                items.into_iter().map(part).collect::<Option<Vec<_>>>().map(Value::tuple)
+            }
+            b'{' => {
+                let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+                let entries = fields.into_iter().map(|(key, value)| Some((names.string(&key), part(value)?)));
+                entries.collect::<Option<_>>().map(Value::from_entries)
+            }
+            _ => parse_integer(serde_json::from_str::<&RawValue>(text).ok()?.get(), 10)
+                .or_else(|| self.quickly(text).ok()),
+        }
     }
 
     /// The record of the last `count` keys and values.

@@ -1,12 +1,12 @@
 //! Values to JSON: sequences and sets are arrays, other functions are objects, and model values are strings.
 
 use crate::error::{Error, Result};
-use crate::library::sequences::check_length;
+use crate::library::sequences::{check_length, whole_text};
 use crate::limits;
 use crate::value::Value;
 
 /// How deeply a value can nest. It is the reader's limit too.
-const MAX_DEPTH: usize = 128;
+pub(super) const MAX_DEPTH: usize = 128;
 
 /// The JSON text of a value, as `ToJson` gives it.
 pub fn to_json(value: &Value) -> Result<String> {
@@ -26,11 +26,11 @@ fn write(json: &mut String, value: &Value, depth: usize) -> Result<()> {
         Value::False => json.push_str("false"),
         Value::True => json.push_str("true"),
         Value::Int(_) | Value::Big(_) => json.push_str(&value.to_string()),
-        Value::Name(_) | Value::Short(_) | Value::Text(_) | Value::Model(_) => quote(json, value),
+        Value::Name(_) | Value::Short(_) | Value::Text(_) | Value::Model(_) => quote(json, value)?,
         Value::Seq(seq) => list(json, ['[', ']'], seq.iter(), element)?,
         Value::Set(_) | Value::Lazy(_) => list(json, ['[', ']'], value.as_set()?.iter(), element)?,
         Value::Map(_) => list(json, ['{', '}'], value.entries()?, |json, (key, value)| {
-            quote(json, &key);
+            quote(json, &key)?;
             json.push(':');
             element(json, value)
         })?,
@@ -39,9 +39,10 @@ fn write(json: &mut String, value: &Value, depth: usize) -> Result<()> {
 }
 
 /// A string's text, or how any other value is printed.
-fn quote(json: &mut String, value: &Value) {
-    let text = value.as_text().map_or_else(|| value.to_string(), |text| String::from(&*text));
+fn quote(json: &mut String, value: &Value) -> Result<()> {
+    let text = value.as_text().map_or_else(|| whole_text("ToJson", value), |text| Ok(String::from(&*text)))?;
     json.push_str(&serde_json::Value::String(text).to_string());
+    Ok(())
 }
 
 fn list<T>(

@@ -29,14 +29,15 @@ impl Probe<'_> {
             self.compare(&open, Some(expr), site, trail, then).map_err(Halt::Error)
         };
         let run = |walk: Walk| walk.run(expr, site.env, &walk::Then::finally(&go_on));
-        let chosen = match &expr.kind {
-            Kind::In(left, set) | Kind::SubsetEq(left, set) => {
-                assigned_variable(eval, left, site.env, self.walk.assigning)
-                    .and_then(|variable| open.iter().find(|&&at| self.observed[at].variable == variable))
-                    .map(|&at| (at, *set))
-            }
+        let choice = match expr.kind {
+            Kind::In(left, set) | Kind::SubsetEq(left, set) => Some((left, set)),
+            Kind::Equal(left, right) => right.kind.drawn_from().map(|set| (left, set)),
             _ => None,
         };
+        let chosen = choice.and_then(|(left, set)| {
+            let variable = assigned_variable(eval, left, site.env, self.walk.assigning)?;
+            open.iter().find(|&&at| self.observed[at].variable == variable).map(|&at| (at, set))
+        });
         // A leaf that chooses is first asked for what the event wants.
         let chooses = chosen.is_some() || matches!(expr.kind, Kind::Forall(..) | Kind::Compose(..)) && !open.is_empty();
         let mut flow = Ok(());

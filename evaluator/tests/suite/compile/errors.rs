@@ -25,6 +25,9 @@ fn name_errors() {
         ("A(a, b) == a; B == A(1)", "A | `A` takes 2 arguments, but is given 1"),
         ("A(F(_)) == 1; B == A({})", "{} | an operator that takes 1 argument is needed here"),
         ("A == [a |-> 1, a |-> 2]", "a | the field `a` is given twice"),
+        (r"f[a, b \in {}] == 1; A == f[1, 2, 3]", "f[1, 2, 3] | this function has 2 parameters, but is given 3"),
+        (r"A == LET f[a, b, c \in {}] == 1 IN f[1, 2]", "f[1, 2] | this function has 3 parameters"),
+        (r"f[a \in {}] == 1; g[a, b \in {}] == 1; A == <<f[1, 2], g[1], g[1, 2]>>", "compiles"),
         ("A == @", "@ | `@` has a meaning only"),
         ("RECURSIVE A(_)", "A | `A` is declared RECURSIVE but never defined"),
         ("VARIABLE x; VARIABLE x", "compiles"),
@@ -67,6 +70,13 @@ fn level_errors() {
         ("VARIABLE x; A == [](x' = x)", "(x' = x) | level error: an action after `[]`"),
         ("VARIABLE x; A == <>[x' = x]_x", "[x' = x]_x | level error: an action after `<>`"),
         (r"VARIABLE x; A == x' /\ []x", "x' | level error: an action cannot be joined"),
+        ("VARIABLE x; P(a) == a'; H(F(_)) == F(x'); A == H(P)", "P | level error: this operator takes at most"),
+        ("VARIABLE x; H(F(_), b) == F(b); G(F(_)) == H(F, x'); A == G(LAMBDA a : a')", "LAMBDA a : a' | level error"),
+        ("VARIABLE x; P(a) == a'; H(F(_), b) == F(b); G(c) == H(P, c); A == G(x')", "x' | level error"),
+        ("VARIABLE x; P(a) == a'; H(F(_)) == LET G(b) == F(b) IN G(x'); A == H(P)", "P | level error"),
+        ("VARIABLE x; P(a, b) == a' = b; H(F(_, _), c) == F(x, c); A == H(P, x')", "compiles"),
+        ("RECURSIVE F(_); F(a) == UNCHANGED a", "F | level error: a RECURSIVE operator cannot prime"),
+        ("VARIABLE x; RECURSIVE F(_); F(a) == x' = a", "compiles"),
         ("VARIABLE x; A == ENABLED []x", "[]x | level error"),
     ]);
 }
@@ -82,6 +92,11 @@ fn config_errors() {
         (
             r"VARIABLE x; S == [][x']_x /\ [][~x']_x ## cfg: SPECIFICATION S",
             "cfg: ~x' | the SPECIFICATION has more than one",
+        ),
+        (r"VARIABLE x; S == x /\ FALSE /\ [][x']_x ## cfg: SPECIFICATION S", "cfg: FALSE | this conjunct is FALSE"),
+        (
+            r"CONSTANT c; VARIABLE x; C == c; S == C /\ [][x']_x ## cfg: SPECIFICATION S CONSTANT c = FALSE",
+            "cfg: C | this conjunct is FALSE",
         ),
         ("CONSTANT F(_)", "cfg: F | the constant `F` has no value"),
         ("CONSTANT F(_); G == 1 ## cfg: CONSTANT F <- G", "cfg: G | `G` cannot replace `F`"),
