@@ -1,17 +1,35 @@
-//! The search while each event leaves one state possible, as most do: it needs no tasks, and nothing to merge.
+//! The search while each event leaves one state possible, as most do: it needs no layers, and makes them only
+//! for the last few events, once it ends.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 use tlatrace_evaluator::error::Result;
+use tlatrace_evaluator::ir::DefId;
+use tlatrace_evaluator::limits;
+use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::Trouble;
 
+use super::conclusion::EventRef;
 use super::layer::{Arrival, Node, Position};
 use super::order::Cut;
-use super::{Search, Stop};
+use super::window::Tally;
+use super::{STATES_PER_EVENT, Search, Stop};
+use crate::outcome::Step;
 
 /// The most events that go by before a stride is tried again, since a failed one does its last step for nothing.
 const MAX_PAUSE: usize = 256;
+
+/// The limit on work for one event is renewed only after this much, which is next to none of it.
+const UNCOUNTED_WORK: u64 = 1 << 16;
+
+/// The step that an event stood for.
+struct Taken {
+    event: EventRef,
+    state: State,
+    calls: SmallVec<[DefId; 4]>,
+}
 
 /// When the next stride may begin.
 #[derive(Default)]
@@ -27,19 +45,67 @@ impl Search<'_> {
         if self.frontier < self.pause.until || !self.may_stride() {
             return None;
         }
-        let start = self.frontier;
-        loop {
-            match self.take_only_step() {
-                Ok(true) if let Some(stop) = self.advance() => return Some(stop),
-                Ok(true) => {}
-                Ok(false) => break,
-                Err(error) => return Some(Stop::Error(error)),
+        let (start, origin) = (self.frontier, self.window[self.frontier].nodes[0].position.clone());
+        let (mut trail, mut passed) = (VecDeque::<Taken>::new(), None);
+        let (mut next, mut renewed) = (self.window[start].event.clone(), limits::polls());
+        let stop = loop {
+            let Some(event) = next.take() else { break Some(Stop::EndOfLog) };
+            let from = trail.back().map_or(&origin.state, |taken| &taken.state);
+            match self.only_step(from, origin.first.as_ref(), &event) {
+                Ok(Some((state, calls))) => trail.push_back(Taken { event, state, calls }),
+                outcome => {
+                    next = Some(event);
+                    break outcome.err().map(Stop::Error);
+                }
             }
-        }
+            self.frontier += 1;
+            if trail.len() > Step::WINDOW + 1
+                && let Some(oldest) = trail.pop_front()
+            {
+                let tally = passed.get_or_insert_with(|| self.window.behaviour(start, 0).1);
+                self.window.count(&oldest.calls, tally);
+            }
+            if limits::polls() - renewed > UNCOUNTED_WORK {
+                self.renew_limits();
+                renewed = limits::polls();
+            }
+            match self.feed.next() {
+                Ok(event) => next = event,
+                Err(error) => break Some(Stop::Unreadable(error)),
+            }
+        };
+        self.lay_out(start, trail, passed, origin.first);
+        self.window[self.frontier].event = next;
         let length =
             if self.frontier - start > self.pause.length { 1 } else { (2 * self.pause.length + 1).min(MAX_PAUSE) };
         self.pause = Pause { until: self.frontier + length, length };
-        None
+        stop
+    }
+
+    /// Makes the layers that the whole search would hold by now. `passed` counts the steps before the trail, if it
+    /// does not go back to `start`.
+    fn lay_out(&mut self, start: usize, trail: VecDeque<Taken>, mut passed: Option<Tally>, first: Option<State>) {
+        for (layer, Taken { event, state, calls }) in (self.frontier - trail.len()..).zip(trail) {
+            let position = Position { state, first: first.clone(), cut: Cut::default(), repeating: None };
+            let node = Node { position, parent: 0, arrival: Arrival::Event(event.index as u32), calls, breach: None };
+            match passed.take() {
+                Some(tally) => self.window.restart(layer + 1, node, tally),
+                None => {
+                    self.window[layer].event = Some(event);
+                    self.window[layer].tasks[0].clear();
+                    self.window[layer + 1].add(node);
+                    self.window.nodes += 1;
+                }
+            }
+            self.window.grow();
+        }
+        while self.frontier - self.window.oldest > Step::WINDOW {
+            self.window.drop_oldest();
+        }
+        let events = (self.frontier - start) as u64;
+        self.visited += events;
+        self.closing_allowance = self.closing_allowance.saturating_add(events * STATES_PER_EVENT);
+        self.renew_limits();
     }
 
     fn may_stride(&self) -> bool {
@@ -57,40 +123,34 @@ impl Search<'_> {
             && formulas.all(|formula| !formula.impure)
     }
 
-    /// False if the event needs the whole search, for which nothing has changed.
+    /// None if the event needs the whole search.
     #[inline]
-    fn take_only_step(&mut self) -> Result<bool> {
-        let layer = &self.window[self.frontier];
-        let (Some(next), from) = (&layer.event, &layer.nodes[0].position) else { return Ok(false) };
+    fn only_step(
+        &mut self,
+        from: &State,
+        first: Option<&State>,
+        next: &EventRef,
+    ) -> Result<Option<(State, SmallVec<[DefId; 4]>)>> {
+        limits::poll()?;
         if next.batch.order.is_some() || next.event().repeat {
-            return Ok(false);
+            return Ok(None);
         }
         let (mut only, mut has_rival) = (None, false);
-        let first = from.first.as_ref().unwrap_or(&from.state);
-        let trouble = self.stepper.successors(&from.state, first, &next.event().demand, &mut |state, calls| {
-            match &only {
-                None => only = Some((state, SmallVec::from_slice(calls))),
-                Some((known, _)) => has_rival = *known != state,
-            }
-            if has_rival { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
+
+        let trouble =
+            self.stepper.successors(from, first.unwrap_or(from), &next.event().demand, &mut |state, calls| {
+                match &only {
+                    None => only = Some((state, SmallVec::from_slice(calls))),
+                    Some((known, _)) => has_rival = *known != state,
+                }
+                if has_rival { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
         let (Some((state, calls)), false, Trouble { failure: None, unlisted: None }) = (only, has_rival, trouble)
         else {
-            return Ok(false);
+            return Ok(None);
         };
-        if self.monitor.check_arrival(Some(&from.state), &state)?.is_some()
-            || self.monitor.check_state(&state)?.is_some()
-        {
-            return Ok(false);
-        }
-        let (position, arrival) = (
-            Position { state, first: from.first.clone(), cut: Cut::default(), repeating: None },
-            Arrival::Event(next.index as u32),
-        );
-        self.window[self.frontier].tasks[0].clear();
-        self.window[self.frontier + 1].add(Node { position, parent: 0, arrival, calls, breach: None });
-        self.window.nodes += 1;
-        self.visited += 1;
-        Ok(true)
+        let is_sound =
+            self.monitor.check_arrival(Some(from), &state)?.is_none() && self.monitor.check_state(&state)?.is_none();
+        Ok(is_sound.then_some((state, calls)))
     }
 }

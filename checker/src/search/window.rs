@@ -54,6 +54,20 @@ impl Window {
         self.layers.push_back(self.spare.take().unwrap_or_default());
     }
 
+    /// Drops every layer, and begins again with one node. `tally` counts the steps before the one to it.
+    pub fn restart(&mut self, layer: usize, node: Node, mut tally: Tally) {
+        self.count(&node.calls, &mut tally);
+        let mut only = Box::<Layer>::default();
+        only.add(node);
+        (self.layers, self.oldest, self.tallies, self.nodes) = ([only].into(), layer, vec![tally], 1);
+    }
+
+    /// Adds a step that went through these operators to a tally.
+    #[inline]
+    pub fn count(&self, calls: &[DefId], tally: &mut Tally) {
+        count(&self.places, calls, tally);
+    }
+
     /// Drops the oldest layer, whatever work is left in it. There must be another.
     #[inline]
     pub fn drop_oldest(&mut self) {
@@ -63,7 +77,7 @@ impl Window {
         self.oldest += 1;
         self.nodes -= dropped.nodes.len();
         if let ([only], [tally]) = (&self.layers[0].nodes[..], &mut self.tallies[..]) {
-            count(&self.places, only, tally);
+            count(&self.places, &only.calls, tally);
         } else {
             let before = std::mem::take(&mut self.tallies);
             extend(&self.places, &mut self.tallies, &before, &self.layers[0]);
@@ -85,7 +99,7 @@ impl Window {
             number = node.parent;
         }
         let mut tally = self.tallies[number as usize].clone();
-        lineage.iter().rev().skip(1).for_each(|(_, node)| count(&self.places, node, &mut tally));
+        lineage.iter().rev().skip(1).for_each(|(_, node)| self.count(&node.calls, &mut tally));
         let moments = lineage.iter().rev().filter(|(layer, _)| *layer > 0).map(|&(layer, node)| Moment {
             state: node.position.state.clone(),
             calls: node.calls.to_vec(),
@@ -109,16 +123,16 @@ fn extend(places: &[Option<u32>], tallies: &mut Vec<Tally>, before: &[Tally], la
     for node in &layer.nodes[tallies.len()..] {
         let parents = if node.arrival == Arrival::Unlogged { &tallies[..] } else { before };
         let mut tally = parents[node.parent as usize].clone();
-        count(places, node, &mut tally);
+        count(places, &node.calls, &mut tally);
         tallies.push(tally);
     }
 }
 
 /// A step counts once for each action that it goes through.
 #[inline]
-fn count(places: &[Option<u32>], node: &Node, tally: &mut Tally) {
-    for (index, called) in node.calls.iter().enumerate() {
-        if let Some(place) = places[called.0 as usize].filter(|_| !node.calls[..index].contains(called)) {
+fn count(places: &[Option<u32>], calls: &[DefId], tally: &mut Tally) {
+    for (index, called) in calls.iter().enumerate() {
+        if let Some(place) = places[called.0 as usize].filter(|_| !calls[..index].contains(called)) {
             tally[place as usize] += 1;
         }
     }

@@ -113,6 +113,7 @@ pub(super) struct Oracle<'a, 'e> {
     pub eval: &'a Eval<'a>,
     pub formula: Expr,
     pub demand: &'a Demand,
+    pub args: &'a [Argument],
     pub hints: Hints<'a>,
     pub emit: &'a mut Emit<'e>,
 }
@@ -140,7 +141,7 @@ impl<'a, 'e> Oracle<'a, 'e> {
                 Ok(true)
             }
             Question::Matches { argument, value } => {
-                self.demand.args[*argument].clue().holds(at.settled(*value)?, self.steps.model.reading())
+                self.args[*argument].clue().holds(at.settled(*value)?, self.steps.model.reading())
             }
             Question::Candidates(choice) => {
                 let candidates = self.candidates(choice, at)?;
@@ -169,7 +170,7 @@ impl<'a, 'e> Oracle<'a, 'e> {
 
     #[inline(always)]
     fn scalar(&self, argument: usize) -> Result<&Value> {
-        match &self.demand.args[argument].pattern {
+        match &self.args[argument].pattern {
             Pattern::Exact(value) | Pattern::Text(value) => Ok(value),
             _ => Err(give_up()),
         }
@@ -197,8 +198,8 @@ impl<'a, 'e> Oracle<'a, 'e> {
     #[inline(never)]
     fn candidates(&self, choice: &Choice, at: &Registers) -> Result<Value> {
         let set = &at[choice.set];
-        let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.demand.args[index].clue()).collect();
-        let uninformed = self.hints.observed.is_empty() && self.demand.args.is_empty();
+        let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.args[index].clue()).collect();
+        let uninformed = self.hints.observed.is_empty() && self.args.is_empty();
         let is_few = Choice::is_narrow(set);
         let is_product = choice.binder.tuple && set.shape().is_some() && !uninformed;
         if !is_few && (is_product || (choice.scope.is_none() && clues.is_empty())) {

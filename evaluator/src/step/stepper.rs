@@ -115,7 +115,7 @@ impl<'a> Stepper<'a> {
         let recall = Recall::new(from, from);
         let eval = &Eval::new(self.steps.model, Some(from), None).recalling(&recall);
         let hints = Oracle::hints(self.steps, from, observed);
-        let mut oracle = Oracle { steps: self.steps, eval, formula: next, demand, hints, emit };
+        let mut oracle = Oracle { steps: self.steps, eval, formula: next, demand, args: &demand.args, hints, emit };
         program.run(eval, |question, registers| oracle.answer(question, registers))
     }
 }
