@@ -124,10 +124,12 @@ impl Batcher {
     ) -> Result<(), LogError> {
         events.reserve(chunk.entries.len());
         let was_settled = self.headers.is_settled;
+        // Checking all the text at once is several times quicker.
+        let text = str::from_utf8(&chunk.text).unwrap_or_default();
         let outcome = chunk.entries.iter().enumerate().try_for_each(|(index, entry)| {
             let count = events.len();
             events.push(Event::default());
-            match self.decode_entry(chunk, entry, &mut events[count], schedule.as_deref_mut()) {
+            match self.decode_entry((chunk, text), entry, &mut events[count], schedule.as_deref_mut()) {
                 Ok(true) => events[count].entry = index,
                 outcome => {
                     events.truncate(count);
@@ -142,18 +144,19 @@ impl Batcher {
         outcome
     }
 
-    /// Says whether the entry is an event.
+    /// Says whether the entry is an event. `text` is the chunk's, or empty if some of that is not UTF-8.
     #[inline]
     fn decode_entry(
         &mut self,
-        chunk: &Chunk,
+        (chunk, text): (&Chunk, &str),
         entry: &Entry,
         event: &mut Event,
         schedule: Option<&mut Schedule>,
     ) -> Result<bool, Problem> {
         let mut timing = Timing::default();
         let started = &mut self.started[entry.file as usize];
-        if let Decoded::Header(constants) = self.decoder.decode(chunk.json(entry)?, event, &mut timing)? {
+        let json = text.get(entry.json.clone()).map_or_else(|| chunk.json(entry), Ok)?;
+        if let Decoded::Header(constants) = self.decoder.decode(json, event, &mut timing)? {
             if *started {
                 return Err(Problem::new("the `constants` header must come before any event"));
             }

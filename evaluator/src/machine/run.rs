@@ -194,10 +194,22 @@ fn member_at(set: &Value, position: i64) -> Result<Option<Value>> {
 }
 
 /// The values of some registers, each listed if it can be.
-#[inline]
+#[inline(always)]
 fn listed<'a>(registers: &'a [Register], at: &'a Registers) -> Result<impl ExactSizeIterator<Item = Value> + 'a> {
     registers.iter().try_for_each(|&register| at.settled(register).map(drop))?;
-    Ok(registers.iter().map(|&register| at.settled(register).unwrap_or(&at[register]).clone()))
+    Ok(registers.iter().map(
+        #[inline(always)]
+        |&register| match &at[register] {
+            lazy @ Value::Lazy(_) => listing(lazy),
+            value => value.clone(),
+        },
+    ))
+}
+
+/// For a value that has been settled once, which keeps the result.
+#[cold]
+fn listing(lazy: &Value) -> Value {
+    lazy.settled_view().unwrap_or(lazy).clone()
 }
 
 fn except(old: &Value, path: &[Register], new: &Value, at: &Registers) -> Result<Value> {

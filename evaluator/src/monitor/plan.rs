@@ -60,12 +60,18 @@ pub(super) struct Quantifier {
     pub body: Plan,
     /// The variable is never a key, so over a range it may jump from one value that matters to the next.
     pub jumps: bool,
-    /// The variable is only an index of this sequence, which makes the body a statement about its elements. With it,
-    /// what else the body reads.
-    pub queue: Option<(Read, Reads)>,
+    pub queue: Option<Queue>,
     /// Which members changed does not depend on the variables of the quantifiers around this one.
     pub independent: bool,
     pub memo: RefCell<Memo>,
+}
+
+/// A sequence that a quantifier's variable is only an index of, which makes the body a statement about its elements.
+pub(super) struct Queue {
+    pub sequence: Expr,
+    pub place: Read,
+    /// What else the body reads.
+    pub others: Reads,
 }
 
 impl Plan {
@@ -196,7 +202,7 @@ impl Planner<'_> {
     }
 
     /// Recognises `\A i \in 1..Len(s)` and `\A i \in DOMAIN s`, where `i` occurs only in `s[i]`.
-    fn queue(&self, set: Expr, body: &Plan, env: &Env, depth: usize) -> Option<(Read, Reads)> {
+    fn queue(&self, set: Expr, body: &Plan, env: &Env, depth: usize) -> Option<Queue> {
         let sequence = match operation(set)? {
             (Role::Domain, [sequence]) => sequence,
             (Role::Range, [low, high]) if matches!(low.kind, Kind::Literal(Value::Int(1))) => match operation(high)? {
@@ -205,11 +211,11 @@ impl Planner<'_> {
             },
             _ => return None,
         };
-        let sequence = place_of(self.eval, sequence, env)?;
-        let element = [&sequence.path[..], &[Key::Bound(depth, 0)]].concat();
+        let place = place_of(self.eval, sequence, env)?;
+        let element = [&place.path[..], &[Key::Bound(depth, 0)]].concat();
         let mut others = Reads::default();
         for read in &body.reads.paths {
-            let of_element = read.variable == sequence.variable && read.path.starts_with(&element);
+            let of_element = read.variable == place.variable && read.path.starts_with(&element);
             let rest = &read.path[if of_element { element.len() } else { 0 }..];
             if rest.contains(&Key::Bound(depth, 0)) {
                 return None;
@@ -217,7 +223,11 @@ impl Planner<'_> {
                 others.insert(read.clone());
             }
         }
-        (body.stateless && body.reads.loose & (1 << depth) == 0).then(|| (sequence, others.classified(self.classes)))
+        (body.stateless && body.reads.loose & (1 << depth) == 0).then(|| Queue {
+            sequence,
+            place,
+            others: others.classified(self.classes),
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::changes::How;
-use super::plan::{Plan, Quantifier, Shape};
+use super::plan::{Plan, Quantifier, Queue, Shape};
 use super::proof::{Proof, Prover};
 use super::reads::Touched;
 use crate::error::Result;
@@ -126,7 +126,7 @@ impl Prover<'_> {
 
     /// The indices of the new elements of a queue that changed only at its ends, if nothing else that the body reads did.
     fn unseen_elements(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<std::ops::RangeInclusive<usize>>> {
-        let Some((queue, others)) = &quantifier.queue else { return Ok(None) };
+        let Some(Queue { sequence, place: queue, others }) = &quantifier.queue else { return Ok(None) };
         let mut kept = usize::MAX;
         for (path, how) in self.changes.of(queue.variable) {
             match (path.get(queue.path.len()..), how) {
@@ -139,11 +139,10 @@ impl Prover<'_> {
         if kept == usize::MAX || self.is_touched(others) {
             return Ok(None);
         }
-        // The domain of a function that is no sequence is not a range.
-        let spare = Spare::default();
-        let indices = self.new.lazy_view(quantifier.set, env, &spare)?;
-        let len = indices.as_range().map(|(_, len)| len as usize).or((indices.size() == Some(0)).then_some(0));
-        Ok(len.map(|len| kept + 1..=len))
+        Ok(match self.new.view(sequence, env, &Spare::default())? {
+            Value::Seq(items) => Some(kept + 1..=items.len()),
+            _ => None,
+        })
     }
 
     /// A witness, found as a plain evaluation would find it.
