@@ -10,6 +10,7 @@ mod orders;
 mod reference;
 mod resumed;
 mod steps;
+mod temporal;
 mod terms;
 
 use std::collections::BTreeMap;
