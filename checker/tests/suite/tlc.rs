@@ -263,3 +263,14 @@ fn a_wrapper_sees_the_queue_run_dry() {
     check("Log == <<1, 2, 3>>", &[(wrapper, config, "", 0, " 4 distinct")]);
     check("Log == <<1, 2, 4>>", &[(wrapper, config, "", 12, " 3 distinct")]);
 }
+
+#[test]
+fn a_guard_under_a_primed_argument_is_passed_once() {
+    let module = r"
+        VARIABLE x
+        Guard(i) == i > 0 \/ x < 99
+        Step(new) == new = (x + 1) % 50 /\ \E i \in 1..2 : Guard(i)
+        Init == x = 0
+        Next == Step(x')";
+    check(module, &[("", "INIT Init NEXT Next", "", 0, "101 states generated, 50 distinct states found")]);
+}

@@ -1,9 +1,11 @@
 //! Compiles the walk through an action, for events of one shape.
 //!
-//! It follows `walk.rs` node for node. What follows a choice is compiled again for each alternative, so at every
-//! instruction it is known which variables are assigned, how far the route has got, and where a failure resumes.
+//! It follows `walk.rs`, and gives up where it cannot. What follows a choice is compiled again for each alternative, so at
+//! every instruction it is known which variables are assigned, how far the route has got, and where a failure resumes.
 
 use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashSet;
 
 use super::Steps;
 use super::goal::{Goal, Phase};
@@ -22,6 +24,9 @@ use crate::value::Value;
 /// A route that goes through one operator more often than this is most likely a recursion.
 const MAX_REPEATED_CALLS: usize = 8;
 
+/// Small sets are tried whole only this many deep, since their sizes multiply.
+const MAX_NESTED_CHOICES: usize = 3;
+
 impl Steps<'_> {
     /// The program for the steps of a formula that meet demands like this one. None if it has too many nodes.
     pub(super) fn compile(
@@ -30,6 +35,21 @@ impl Steps<'_> {
         demand: &Demand,
         counts_repeats: bool,
         budget: u32,
+    ) -> Option<Program<Question>> {
+        // How deep choices nest is known only once the outer ones have been compiled.
+        let crowded = RefCell::default();
+        let compile = || self.compile_knowing(formula, demand, counts_repeats, budget, &crowded);
+        let program = compile()?;
+        if crowded.borrow().is_empty() { Some(program) } else { compile() }
+    }
+
+    fn compile_knowing(
+        &self,
+        formula: Expr,
+        demand: &Demand,
+        counts_repeats: bool,
+        budget: u32,
+        crowded: &RefCell<FxHashSet<u32>>,
     ) -> Option<Program<Question>> {
         let variables = self.model.spec.variables.len();
         let (eval, draft) = (Eval::new(self.model, None, None), Draft::new(variables, &[]));
@@ -47,6 +67,8 @@ impl Steps<'_> {
             fail: Cell::new(end),
             calls: RefCell::default(),
             read: RefCell::default(),
+            choices: RefCell::default(),
+            crowded,
         };
         compiler.walk(formula, &Env::ROOT, &Then::finally(&|| compiler.finish())).ok()?;
         let mut coder = compiler.coder.into_inner();
@@ -71,6 +93,10 @@ struct Compiler<'a> {
     calls: RefCell<Vec<DefId>>,
     /// The registers that hold a reading of an argument, which need not be compared with it again.
     read: RefCell<Vec<(Register, usize)>>,
+    /// The ids of the `\E`s on the route that no argument tells of.
+    choices: RefCell<Vec<u32>>,
+    /// Those that are on a route with too many of them.
+    crowded: &'a RefCell<FxHashSet<u32>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -125,10 +151,10 @@ impl<'a> Compiler<'a> {
 
     fn walk(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         self.code(Coder::visit)?;
-        if self.walk.is_guard(expr, env) {
-            return self.test(expr, env, true, then);
-        }
         with_stack(|| match &expr.kind {
+            _ if self.walk.is_guard(expr, env) => self.test(expr, env, true, then),
+            // Only its arguments could make it an action. The walk may know that they do not, and pass it only once.
+            Kind::Or(_) | Kind::Exists(..) if self.counts_repeats && expr.level < Level::Action => self.give_up(),
             Kind::And(parts) => self.conjunction(parts, env, then),
             Kind::Or(parts) => self.disjunction(parts, env, then),
             Kind::StepOrStutter(action, unchanged) => self.disjunction(&[action, unchanged], env, then),
@@ -148,8 +174,7 @@ impl<'a> Compiler<'a> {
                 self.each(into, |member| self.assign(variable, member, then))
             }
             Kind::SubsetEq(left, _) if self.walk.open_variable(left, env).is_some() => self.give_up(),
-            // As a test it gives up if it would assign. The walk may find a state more often, which a model checker counts.
-            Kind::Forall(..) if !self.counts_repeats => self.test(expr, env, true, then),
+            Kind::Forall(..) if self.may_be_tested(expr) => self.test(expr, env, true, then),
             Kind::Forall(..) | Kind::Compose(..) => self.give_up(),
             Kind::Keep(variables) => self.keep(variables, then),
             Kind::Unchanged(inner) => self.unchanged(&[inner], env, then),
@@ -158,6 +183,14 @@ impl<'a> Compiler<'a> {
             }
             _ => self.test(expr, env, true, then),
         })
+    }
+
+    /// Whether the truth of an action is all that matters of it. A test gives up if it would assign, but it finds a
+    /// state only once, and notes neither the calls nor the choices in it.
+    fn may_be_tested(&self, action: Expr) -> bool {
+        !self.counts_repeats
+            && self.walk.goal.is_none_or(|goal| goal.is_indifferent_to(action))
+            && !self.steps.routes.has_action(action)
     }
 
     fn test(&self, formula: Expr, env: &Env, wanted: bool, then: &Then) -> Flow {
@@ -283,14 +316,28 @@ impl<'a> Compiler<'a> {
             return self.dead_end();
         }
         let set = self.code(|coder| coder.range_of(binder, env))?;
-        if arguments.is_empty() && self.coder.borrow().constant_in(set).is_some_and(Choice::is_narrow) {
+        let (is_blind, is_crowded) = (arguments.is_empty(), self.crowded.borrow().contains(&expr.id));
+        let chosen = |member| if is_blind { self.among_choices(expr, || chosen(member)) } else { chosen(member) };
+        if is_blind && !is_crowded && self.coder.borrow().constant_in(set).is_some_and(Choice::is_narrow) {
             return self.each(set, chosen);
         }
 
         let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env), coder.register())))?;
         let must_claim = self.walk.goal.is_some_and(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
-        self.require(Question::Candidates(Box::new(Choice { binder, body, scope, arguments, must_claim, set, into })));
+        let choice = Choice { binder, body, scope, arguments, must_claim, is_crowded, set, into };
+        self.require(Question::Candidates(Box::new(choice)));
         self.each(into, chosen)
+    }
+
+    /// Compiles what follows the choice of an `\E`, and notes if the route now has too many.
+    fn among_choices(&self, exists: Expr, compile: impl FnOnce() -> Flow) -> Flow {
+        self.choices.borrow_mut().push(exists.id);
+        if self.choices.borrow().len() > MAX_NESTED_CHOICES && !self.counts_repeats {
+            self.crowded.borrow_mut().extend(self.choices.borrow().iter());
+        }
+        let flow = compile();
+        self.choices.borrow_mut().pop();
+        flow
     }
 
     fn each(&self, set: Register, compile: impl FnOnce(Register) -> Flow) -> Flow {

@@ -82,6 +82,16 @@ impl<'a> Goal<'a> {
         self.phase.get() == Phase::Before && self.target.is_none_or(|target| target.reaches(expr))
     }
 
+    /// Whether a formula holds neither the call nor an `\E` that the event's `args` may ask about.
+    #[inline]
+    pub fn is_indifferent_to(&self, expr: Expr) -> bool {
+        match self.phase.get() {
+            Phase::Before => !self.may_claim_in(expr),
+            Phase::Inside => self.routes.binds(expr) & self.wanted == 0,
+            Phase::After => true,
+        }
+    }
+
     /// Whether the event's `args` may mean the variable of an `\E` by this name.
     pub fn wants(&self, name: Name) -> bool {
         self.phase.get() != Phase::After

@@ -97,6 +97,8 @@ pub(super) struct Choice {
     pub arguments: Vec<usize>,
     /// The call that the event names has to be in its body.
     pub must_claim: bool,
+    /// It is one of so many nested choices that even a small set is worth narrowing.
+    pub is_crowded: bool,
     pub set: Register,
     pub into: Register,
 }
@@ -200,7 +202,7 @@ impl<'a, 'e> Oracle<'a, 'e> {
         let set = &at[choice.set];
         let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.args[index].clue()).collect();
         let uninformed = self.hints.observed.is_empty() && self.args.is_empty();
-        let is_few = Choice::is_narrow(set);
+        let is_few = Choice::is_narrow(set) && (uninformed || !choice.is_crowded);
         let is_product = choice.binder.tuple && set.shape().is_some() && !uninformed;
         if !is_few && (is_product || (choice.scope.is_none() && clues.is_empty())) {
             // Only the interpreter can narrow it.

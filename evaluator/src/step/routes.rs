@@ -19,6 +19,8 @@ pub struct Routes {
     /// By definition.
     targets: Vec<OnceLock<Target>>,
     actions: Vec<DefId>,
+    /// By node: 1 if a step can go through one of the actions there.
+    acts: OnceLock<Vec<u64>>,
 }
 
 /// The routes to one operator.
@@ -77,7 +79,7 @@ impl Routes {
         }
         let keeps = keeps.into_iter().map(Option::unwrap_or_default).collect();
         let targets = spec.definitions.iter().map(|_| OnceLock::new()).collect();
-        Routes { spec, bound_names, binds, keeps, targets, actions }
+        Routes { spec, bound_names, binds, keeps, targets, actions, acts: OnceLock::new() }
     }
 
     /// The actions of `Next`: the operators that are its alternatives, at any depth, as opposed to parts of a step.
@@ -88,6 +90,15 @@ impl Routes {
     /// Whether a step of `Next` could go through this operator.
     pub fn next_reaches(&self, definition: DefId) -> bool {
         self.spec.next.is_some_and(|next| self.target(definition).reaches(next))
+    }
+
+    /// Whether a step can go through one of the [`actions`](Self::actions) in a formula.
+    pub(super) fn has_action(&self, formula: Expr) -> bool {
+        let is_action = |expr: Expr| match &expr.kind {
+            Kind::Call(called, _) | Kind::Operator(called) => u64::from(self.actions.contains(called)),
+            _ => 0,
+        };
+        self.acts.get_or_init(|| spread(self.spec, is_action))[formula.id as usize] != 0
     }
 
     #[inline]

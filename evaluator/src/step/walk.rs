@@ -116,12 +116,7 @@ impl Walk<'_> {
     /// Whether a formula can only be true or false, with nothing to assign and nothing that the event names.
     #[inline]
     pub fn is_guard(&self, expr: Expr, env: &Env) -> bool {
-        expr.level.max(env.level) < self.assigning
-            && self.goal.is_none_or(|goal| match goal.phase.get() {
-                Phase::Before => !goal.may_claim_in(expr),
-                Phase::Inside => goal.routes.binds(expr) & goal.wanted == 0,
-                Phase::After => true,
-            })
+        expr.level.max(env.level) < self.assigning && self.goal.is_none_or(|goal| goal.is_indifferent_to(expr))
     }
 
     /// Whether an index shows that no route through a formula matches the event.
