@@ -233,8 +233,6 @@ impl<'d> Levels<'d> {
             Kind::Operator(id) => self.of_definition(*id),
             Kind::Call(id, arguments) => {
                 let (mut facts, parameters) = (self.body(*id), self.draft.definition(*id).parameters);
-                // Such a definition is evaluated once, however often it is used.
-                facts.effectful &= parameters.count > 0 || !facts.is_closed_constant();
                 let given = self.arguments(&facts, parameters, arguments);
                 facts.bind(parameters);
                 facts.include(&given);
