@@ -222,3 +222,22 @@ fn a_random_draw_rejects_no_log() {
     ];
     check("", CheckOptions::default(), &cases);
 }
+
+#[test]
+fn operators_defined_inside_each_other_do_not_double_the_work() {
+    let depth = 40;
+    let all: Vec<_> = (0..=depth).map(|level| format!("a{level}")).collect();
+    let innermost = format!("Len(SelectSeq(<<{}>>, LAMBDA e : TRUE))", all.join(", "));
+    let nest = |inner, level| format!("LET F{level}(a{level}) == {inner} IN F{level}(a{} + 1)", level - 1);
+    let next = format!("LET a0 == x + 1 IN x' = x + ({})", (1..=depth).rev().fold(innermost, nest));
+    let log = ["'action':'Next'"; 7].join(";") + ";'state':{'x':328}";
+    check("", CheckOptions::default(), &[(&next, &log, Accepted, 8)]);
+}
+
+#[test]
+fn a_search_builds_only_the_members_that_it_reaches() {
+    // Listing every subset for each `k` would take minutes.
+    let next = r"Up /\ (x < 5 \/ \A k \in 1..100000 : \E s \in SUBSET (k..(k + x + 6)) : s = {})";
+    let log = ["'action':'Up'"; 6].join(";");
+    check("", CheckOptions::default(), &[(next, &log, Accepted, 6)]);
+}

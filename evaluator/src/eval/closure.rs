@@ -43,7 +43,7 @@ impl Frames {
 
     /// Runs `work` in that scope.
     pub fn restore<R>(&self, eval: &Eval, supply: Supply, work: &dyn Fn(&Env) -> R) -> R {
-        SavedFrame::restore(&self.0, eval, supply, work)
+        SavedFrame::restore(&self.0, eval, supply, None, &|env, _| work(env))
     }
 }
 
@@ -68,6 +68,18 @@ enum Scope {
     Itself,
     Caller(Option<Arc<SavedFrame>>),
 }
+
+/// A frame that is back on the stack. One that is both a parent and a caller must be restored only once, or each
+/// operator that is defined inside another would double the work.
+struct Restored<'a> {
+    frame: &'a SavedFrame,
+    env: &'a Env<'a>,
+    earlier: Shared<'a>,
+}
+
+type Shared<'a> = Option<&'a Restored<'a>>;
+
+type Resume<'a, R> = dyn Fn(&Env, Shared) -> R + 'a;
 
 impl Closure {
     pub fn capture(eval: &Eval, env: &Env) -> Self {
@@ -155,8 +167,17 @@ impl SavedFrame {
         })
     }
 
-    fn restore<R>(frame: &Option<Arc<Self>>, eval: &Eval, supply: Supply, work: &dyn Fn(&Env) -> R) -> R {
-        let Some(frame) = frame else { return work(&Env::ROOT) };
+    fn restore<R>(frame: &Option<Arc<Self>>, eval: &Eval, supply: Supply, shared: Shared, work: &Resume<R>) -> R {
+        let Some(frame) = frame else { return work(&Env::ROOT, shared) };
+        let is_shared = Arc::strong_count(frame) > 1;
+        let mut restored = std::iter::successors(shared.filter(|_| is_shared), |restored| restored.earlier);
+        if let Some(restored) = restored.find(|restored| std::ptr::eq(restored.frame, &**frame)) {
+            return work(restored.env, shared);
+        }
+        let work = |env: &Env, earlier: Shared| match is_shared {
+            true => work(env, Some(&Restored { frame, env, earlier })),
+            false => work(env, earlier),
+        };
         let value = |(index, held): (usize, &Option<Value>)| {
             let value = held.as_ref().or_else(|| supply.tagged.get(frame.tag? as usize + index));
             value.cloned().map_or_else(OnceCell::new, OnceCell::from)
@@ -165,16 +186,16 @@ impl SavedFrame {
         let places = || frame.places.iter().map(|&(index, place)| (&values[index], &supply.kept[place]));
         places().for_each(|(local, kept)| share(kept, local));
         let result = with_stack(|| {
-            Self::restore(&frame.parent, eval, supply, &|parent| {
+            Self::restore(&frame.parent, eval, supply, shared, &|parent, shared| {
                 let bound = Env { level: frame.level, ..parent.with_values(crate::ir::LocalId(frame.first), &values) };
-                let lazy = |exprs, scope: Option<&Env>| {
-                    work(&Env { source: Source::Lazy { exprs, scope }, context: eval.context, ..bound })
+                let lazy = |exprs, scope: Option<&Env>, shared: Shared| {
+                    work(&Env { source: Source::Lazy { exprs, scope }, context: eval.context, ..bound }, shared)
                 };
                 match &frame.lazy {
-                    None => work(&bound),
-                    Some((exprs, Scope::Itself)) => lazy(exprs, None),
+                    None => work(&bound, shared),
+                    Some((exprs, Scope::Itself)) => lazy(exprs, None, shared),
                     Some((exprs, Scope::Caller(caller))) => {
-                        Self::restore(caller, eval, supply, &|scope| lazy(exprs, Some(scope)))
+                        Self::restore(caller, eval, supply, shared, &|scope, shared| lazy(exprs, Some(scope), shared))
                     }
                 }
             })

@@ -193,7 +193,7 @@ impl<Q> Coder<'_, Q> {
         when: bool,
         to: Label,
     ) -> Result<()> {
-        let (set, after) = (self.range_of(binder, env)?, self.label());
+        let (set, after) = (self.searched_range(binder, env)?, self.label());
         let (decided, exhausted) = if decisive == when { (to, after) } else { (after, to) };
         let (member, again) = self.each(set, exhausted);
         let env = self.bind(binder, member, env);

@@ -51,6 +51,8 @@ pub(crate) enum Op<Q> {
 
     /// Starts to gather values over a set, which may be lazy only up to this size. It gives a mark.
     Mark(Register, u64),
+    /// Gives up on a set whose many members would all be built for a search that may end at the first.
+    Search(Register),
     Gather(Register),
     /// What has been gathered since a mark, as a set.
     GatheredSet(Register),

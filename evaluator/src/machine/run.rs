@@ -12,6 +12,9 @@ use crate::library::{Builtin, Call, Host, Run};
 use crate::limits;
 use crate::value::{Name, Names, Seq, Set, Shape, Value};
 
+/// The interpreter builds members only as it reaches them, so a search of more than this many is left to it.
+const MAX_BUILT: u64 = 64;
+
 impl<Q> Program<Q> {
     #[inline(never)]
     pub(super) fn execute(
@@ -90,6 +93,8 @@ impl<Q> Program<Q> {
 
                 Op::Mark(set, most) if is_lazy_beyond(&at[*set], *most) => return Err(give_up()),
                 Op::Mark(set, _) => at[*set].expect_set().map(|()| gathered.len())?.into(),
+                Op::Search(set) if is_costly_to_list(&at[*set]) => return Err(give_up()),
+                Op::Search(_) => continue,
                 Op::Gather(_) if gathered.len() as u64 > EAGER_FUNCTION => return Err(give_up()),
                 Op::Gather(value) => {
                     gathered.push(at.settled(*value)?.clone());
@@ -178,6 +183,13 @@ fn apply_slowly(function: &Value, key: &Value) -> Result<Value> {
 
 fn is_lazy_beyond(set: &Value, most: u64) -> bool {
     set.shape().is_some() && set.size_bound().is_none_or(|size| size > most)
+}
+
+#[inline(always)]
+fn is_costly_to_list(set: &Value) -> bool {
+    use Shape::{Functions, PowerSet, Product, Records};
+    matches!(set.shape(), Some(PowerSet(_) | Functions(..) | Records(..) | Product(_)))
+        && is_lazy_beyond(set, MAX_BUILT)
 }
 
 #[inline(always)]

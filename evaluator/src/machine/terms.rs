@@ -83,6 +83,15 @@ impl<Q> Coder<'_, Q> {
         }
     }
 
+    /// Like `range_of`, for a loop that may end early. A constant set is listed only once.
+    pub(super) fn searched_range(&mut self, binder: &Binder, env: &Env) -> Result<Register> {
+        let set = self.range_of(binder, env)?;
+        if self.constant_in(set).is_none() && !set.is_variable() {
+            self.effect(Op::Search(set));
+        }
+        Ok(set)
+    }
+
     pub(super) fn can_prime(&self) -> bool {
         !self.primed && !self.next.is_empty()
     }
@@ -168,7 +177,7 @@ impl<Q> Coder<'_, Q> {
     }
 
     fn choose(&mut self, binder: &Binder, test: Expr, env: &Env) -> Result<Register> {
-        let (set, none, found) = (self.range_of(binder, env)?, self.label(), self.label());
+        let (set, none, found) = (self.searched_range(binder, env)?, self.label(), self.label());
         let (member, _) = self.each_such(binder, set, test, env, none)?;
         self.jump(found);
         self.place(none);
