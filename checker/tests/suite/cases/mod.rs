@@ -143,3 +143,8 @@ fn refinement() {
 fn search() {
     check("search");
 }
+
+#[test]
+fn long() {
+    check("long");
+}

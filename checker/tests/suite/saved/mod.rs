@@ -67,6 +67,18 @@ fn the_first_version_still_opens() {
 }
 
 #[test]
+fn a_resumed_log_can_restore_an_initial_value() {
+    let update = |op, args| format!(r#"{{"event": "Next", "x": [{{"op": "{op}", "path": [], "args": {args}}}]}}"#);
+    let folder = Folder::with(&[
+        ("Flip.tla", "---- MODULE Flip ----\nVARIABLE x\nInit == x = TRUE\nNext == x' = ~x\n===="),
+        ("first", &update("Update", "[false]")),
+        ("second", &update("Init", "[]")),
+    ]);
+    folder.check("check Flip.tla first --input updates --save-state saved", 0, "accepted");
+    folder.check("check Flip.tla second --input updates --resume saved", 0, "accepted");
+}
+
+#[test]
 fn only_the_same_model_resumes() {
     let reindented = SPEC.replace("Add(u) == /\\", "Add(u) ==   \\* Anyone.\n /\\").replace("          /\\", " /\\");
     for (file, text, flags, status, mention) in [
