@@ -6,6 +6,7 @@ mod pin;
 
 use std::ops::ControlFlow;
 
+use rustc_hash::FxHashMap;
 use tlatrace_evaluator::error::{Error, Result};
 use tlatrace_evaluator::ir::DefId;
 use tlatrace_evaluator::limits;
@@ -22,6 +23,10 @@ const CHOICES: u64 = 256;
 const EFFORTS: u32 = 5;
 /// The evaluation that one try may take, as for one event of `check`.
 const WORK: u64 = 100_000_000;
+/// An action whose try took more work than this is tried last for a while: one step for each `WORK_PER_REST` beyond it.
+/// So a guard that reads all of a growing state does not make every step slow.
+const ORDINARY_WORK: u64 = 5000;
+const WORK_PER_REST: u64 = 50;
 
 /// Gives `print` the initial event and then up to `count` steps. Returns why there were fewer, unless `print` had enough.
 pub fn simulate(
@@ -34,7 +39,8 @@ pub fn simulate(
     let _limits = limits::enforce(checker.limits());
     let model = checker.model(Vec::new(), Default::default()).map_err(problem)?;
     let steps = checker.steps(&model);
-    let mut simulation = Simulation { steps, monitor: Monitor::new(steps), dice: Dice::new(seed) };
+    let mut simulation =
+        Simulation { steps, monitor: Monitor::new(steps), dice: Dice::new(seed), resting: FxHashMap::default() };
     let mut state = None;
     for number in 0..=count {
         let found = simulation.step(state.as_ref(), number);
@@ -60,6 +66,8 @@ struct Simulation<'a> {
     steps: Steps<'a>,
     monitor: Monitor<'a>,
     dice: Dice,
+    /// The step until which an action is tried last.
+    resting: FxHashMap<Option<DefId>, u64>,
 }
 
 /// What the search for a step met instead of one.
@@ -77,11 +85,12 @@ impl Simulation<'_> {
         let actions = if from.is_some() { self.steps.routes.actions() } else { &[] };
         let mut open: Vec<Option<DefId>> = actions.iter().copied().map(Some).chain([None]).collect();
         self.dice.shuffle(&mut open);
+        open.sort_by_key(|action| self.resting.get(action).is_some_and(|&until| number < until));
         let mut stop = Stop::default();
         // An action that is hard to find gets more effort now and then, at about the same cost in all.
         for effort in ((number + 1).trailing_zeros() / 4).min(EFFORTS - 2)..EFFORTS {
             for action in std::mem::take(&mut open) {
-                let (Simulation { steps, monitor, dice }, mut taken) = (&mut *self, None);
+                let (Simulation { steps, monitor, dice, resting }, mut taken) = (&mut *self, None);
                 let mut take = |step: Sample| {
                     let on_arrival = monitor.check_arrival(from, &step.state)?;
                     match on_arrival.map_or_else(|| monitor.check_state(&step.state), |found| Ok(Some(found)))? {
@@ -97,7 +106,10 @@ impl Simulation<'_> {
                     Ok(taken.is_some())
                 };
                 allow_work();
-                match (steps.sample(from, action, CHOICES << (3 * effort), dice, &mut take)?, taken) {
+                let ordinary = limits::polls() + ORDINARY_WORK;
+                let sampled = steps.sample(from, action, CHOICES << (3 * effort), dice, &mut take)?;
+                resting.insert(action, number + limits::polls().saturating_sub(ordinary) / WORK_PER_REST);
+                match (sampled, taken) {
                     (_, Some(taken)) => return Ok(Ok(taken)),
                     (Sampled::Exhausted(failure), _) => stop.failure = stop.failure.take().or(failure),
                     _ => open.push(action),
