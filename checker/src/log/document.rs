@@ -3,17 +3,24 @@
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
-use super::chunk::{Chunk, Entry};
+use super::chunk::{CHUNK_BYTES, Chunk, Entry};
 use super::error::{Problem, excerpt};
 use super::json::{self, items, member, members};
 use super::options::InputKind;
 
-/// The events of a chunk's documents.
-pub(super) fn unfold(mut documents: Chunk) -> Chunk {
-    let mut events = Chunk::new(&documents.files);
+/// The events of a chunk's documents, in chunks of the usual size, so that they are not all decoded at once.
+pub(super) fn unfold(mut documents: Chunk) -> Vec<Chunk> {
+    let (mut full, mut events) = (Vec::new(), Chunk::new(&documents.files));
     for entry in &documents.entries {
         let text = documents.raw(entry);
-        let mut writer = Writer { events: &mut events, document: text, entry: entry.clone(), state: text, count: 0 };
+        let mut writer = Writer {
+            full: &mut full,
+            events: &mut events,
+            document: text,
+            entry: entry.clone(),
+            state: text,
+            count: 0,
+        };
         let outcome = documents.json(entry).and_then(|json| match documents.file(entry).kind {
             InputKind::Tlc => writer.tlc(json),
             _ => writer.itf(json),
@@ -24,10 +31,12 @@ pub(super) fn unfold(mut documents: Chunk) -> Chunk {
         }
     }
     events.inherit(&mut documents);
-    events
+    full.push(events);
+    full
 }
 
 struct Writer<'a> {
+    full: &'a mut Vec<Chunk>,
     events: &'a mut Chunk,
     /// The document, from the start of `state` on.
     document: &'a [u8],
@@ -118,6 +127,9 @@ impl<'a> Writer<'a> {
     }
 
     fn write(&mut self, event: String) {
+        if self.events.text.len() >= CHUNK_BYTES {
+            self.full.push(self.events.take());
+        }
         let (raw, json) = (self.events.store(self.state), self.events.store(event.as_bytes()));
         self.events.entries.push(Entry { raw, json, ..self.entry });
     }

@@ -151,5 +151,5 @@ fn records(source: Source, files: &Files, index: usize, leniency: Leniency) -> F
             return Box::new(iter::once(Chunk::failed(files, LogError::new(format!("cannot read {path}: {error}")))));
         }
     };
-    if kind.is_document() { Box::new(framer.map(document::unfold)) } else { Box::new(framer) }
+    if kind.is_document() { Box::new(framer.flat_map(document::unfold)) } else { Box::new(framer) }
 }

@@ -85,6 +85,7 @@ impl Schedule {
             blame(index, problem.help("its clock, its process's order and the intervals contradict each other"))
         })?;
         let chains = Chains::new(&graph, &sorted, &successors).map_err(too_wide)?;
+        drop((graph, sorted, successors));
         let starts_at_init = chains.first().is_some_and(|first| events[first].demand.route == Route::Initial);
         let batch = |(members, order): (Vec<usize>, _)| {
             let taken = members.iter().map(|&index| std::mem::take(&mut events[index])).collect();
