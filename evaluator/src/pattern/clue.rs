@@ -112,6 +112,7 @@ impl<'a> Clue<'a> {
         match self.pattern {
             Pattern::Exact(_) | Pattern::Null | Pattern::Fraction(_) | Pattern::OneOf(_) => return Fit::Partly,
             pattern if pattern.width() != Some(domain.len()) => return Fit::Never,
+            Pattern::Length(_) => {}
             Pattern::Tuple(_) if domain.get(0).is_some_and(|first| *first != Value::Int(1)) => return Fit::Never,
             Pattern::Array(items) | Pattern::Tuple(items) if is_interval(domain) => {
                 items.iter().enumerate().for_each(|(position, item)| visit(position, Clue::whole(item)));

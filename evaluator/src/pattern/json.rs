@@ -71,6 +71,7 @@ fn write_pattern(out: &mut Formatter<'_>, pattern: &Pattern) -> fmt::Result {
         Pattern::Map(entries) => {
             write_list(out, ["{\"#map\": [", ", ", "]}"], entries, |out, (key, value)| write!(out, "[{key}, {value}]"))
         }
+        Pattern::Length(length) => write!(out, "{{\"#length\": {length}}}"),
         // JSON cannot tell the readings of one edit apart.
         Pattern::OneOf(choices) => write_pattern(out, choices.first().unwrap_or(&Pattern::Null)),
     }

@@ -47,6 +47,7 @@ impl Pattern {
             Pattern::Array(items) | Pattern::Set(items) | Pattern::Tuple(items) => Some(items.len()),
             Pattern::Object(entries) => Some(entries.len()),
             Pattern::Map(entries) => Some(entries.len()),
+            Pattern::Length(length) => Some(*length),
             _ => None,
         }
     }
@@ -55,6 +56,7 @@ impl Pattern {
     fn matches_slowly(&self, value: &Value, reading: &Reading) -> Result<bool> {
         with_stack(|| match (self, value) {
             (Pattern::Fraction(text), _) => Err(fraction_error(text)),
+            (Pattern::Length(length), _) => Ok(value.values().is_none_or(|values| values.len() == *length)),
             (Pattern::OneOf(choices), _) => {
                 let mut verdicts = choices.iter().map(|choice| choice.matches(value, reading));
                 verdicts.find(|verdict| !matches!(verdict, Ok(false))).unwrap_or(Ok(false))

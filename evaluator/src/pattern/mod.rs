@@ -42,6 +42,8 @@ pub enum Pattern {
     Map(Box<[(Pattern, Pattern)]>),
     /// Whatever one of these matches. It comes from an edit that can be read in several ways.
     OneOf(Box<[Pattern]>),
+    /// Anything but a function with another number of keys. It comes from a key such as `Len(s)`, and only narrows.
+    Length(usize),
 }
 
 /// What a log's words mean for one spec.

@@ -101,6 +101,9 @@ impl Search<'_> {
         let width = self.wholes().find_map(Pattern::width);
         let indices = |len: usize| (1..=len).map(Value::from).collect::<Set>();
         match shape {
+            Shape::Strings if self.wholes().any(|pattern| matches!(pattern, Pattern::Length(_))) => {
+                Err(self.set.unlistable())
+            }
             // Every clue left is about a collection.
             Shape::Range(..) | Shape::WideRange(..) | Shape::Naturals | Shape::Integers | Shape::Strings => nothing(),
             Shape::Any => self.look_up(self.few_readings().ok_or_else(|| self.set.unlistable())?),

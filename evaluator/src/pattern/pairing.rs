@@ -174,7 +174,7 @@ impl<'a> Signer<'a> {
             Pattern::Array(items) | Pattern::Set(items) | Pattern::Tuple(items) => self.of_patterns(items.iter()),
             Pattern::Object(entries) => self.of_patterns(entries.iter().map(|entry| &entry.1)),
             Pattern::Map(entries) => self.of_patterns(entries.iter().map(|entry| &entry.1)),
-            Pattern::OneOf(_) => Ok(None),
+            Pattern::OneOf(_) | Pattern::Length(_) => Ok(None),
         }
     }
 }

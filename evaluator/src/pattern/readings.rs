@@ -87,6 +87,7 @@ impl Reader<'_> {
                     values.extend(self.read(alternative)?.iter().cloned());
                 }
             }
+            Pattern::Length(_) => self.check(usize::MAX)?,
             Pattern::Exact(_) | Pattern::Text(_) | Pattern::Null | Pattern::Fraction(_) => {}
         }
         Ok(values)
@@ -120,6 +121,7 @@ impl Pattern {
     pub(super) fn has_finitely_many_readings(&self) -> bool {
         with_stack(|| match self {
             Pattern::Array(items) => items.is_empty(),
+            Pattern::Length(_) => false,
             Pattern::Set(items) | Pattern::Tuple(items) | Pattern::OneOf(items) => {
                 items.iter().all(Self::has_finitely_many_readings)
             }
@@ -157,7 +159,9 @@ impl Pattern {
                 let entry = |(key, value): &(Pattern, Pattern)| Ok((key.constant(reading)?, value.constant(reading)?));
                 function(entries.iter().map(entry).collect::<Result<_>>()?)
             }
-            Pattern::OneOf(_) => Err(Error::new(format!("{} can be read in several ways", self.abridged(SHOWN)))),
+            Pattern::OneOf(_) | Pattern::Length(_) => {
+                Err(Error::new(format!("{} can be read in several ways", self.abridged(SHOWN))))
+            }
         })
     }
 }

@@ -1,17 +1,17 @@
 //! Looks into the body of an `\E` before running it, for the few members of its set that can match the event.
 
 use std::cell::Cell;
-use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
 use super::assign::assigned_variable;
 use super::goal::Goal;
+use super::picks::{Candidates, OTHER, SOUGHT, Tag, all_of, any_of, one_of};
 use super::routes::Routes;
 use super::seen::Seen;
 use super::{clue, variable_bit};
 use crate::demand::Observation;
-use crate::eval::{Env, Eval, Source, Spare};
+use crate::eval::{Env, Eval, Source};
 use crate::ir::{Binder, Expr, Kind, Level, VarId};
 use crate::limits::with_stack;
 use crate::model::Model;
@@ -22,15 +22,19 @@ use crate::value::Value;
 const FEW: u64 = 2;
 /// Likewise, where only the formula's own guards can narrow it.
 const FEW_UNOBSERVED: u64 = 12;
+/// Likewise, where a quick look has not narrowed it.
+const FEW_UNPINNED: u64 = 64;
 /// How many nodes one look may visit, since calls can multiply them without end.
 const BUDGET: u32 = 2000;
 
-/// The tags of variables that have no value yet: the one being narrowed, and any other.
-const SOUGHT: u32 = 1;
-pub(super) const OTHER: u32 = 0;
-
-/// The members that may match, or None if any may.
-pub(super) type Candidates = Option<Vec<Value>>;
+/// How hard a look tries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    /// Its cost follows the event.
+    Quick,
+    /// It also solves guards, which may mean reading a whole function.
+    Thorough,
+}
 
 /// What is known of a step's next state before it is taken.
 pub(super) struct Hints<'a> {
@@ -70,31 +74,60 @@ pub(super) struct Lookahead<'a> {
     pub(super) eval: Eval<'a>,
     hints: &'a Hints<'a>,
     pub(super) set: &'a Value,
-    assigning: Level,
+    size: Option<u64>,
+    pub(super) assigning: Level,
     from_before: bool,
+    pub(super) effort: Cell<Effort>,
     budget: Cell<u32>,
+    last_tag: Cell<Tag>,
 }
 
 impl<'a> Lookahead<'a> {
     pub fn new(eval: &Eval<'a>, hints: &'a Hints<'a>, set: &'a Value, assigning: Level, from_before: bool) -> Self {
-        Lookahead { eval: eval.speculating(), hints, set, assigning, from_before, budget: Cell::new(BUDGET) }
+        Lookahead {
+            eval: eval.speculating(),
+            hints,
+            set,
+            size: set.size(),
+            assigning,
+            from_before,
+            effort: Cell::new(Effort::Quick),
+            budget: Cell::new(BUDGET),
+            last_tag: Cell::new(SOUGHT),
+        }
     }
 
-    /// The members worth trying, in order. `goal` is given if the body must hold the call that the event names.
-    pub fn candidates(&self, binder: &Binder, body: Expr, env: &Env, goal: Option<&Goal>) -> Candidates {
-        let size = self.set.size();
+    /// The members worth trying, in order, or None if any may match. `goal` is given if the body must hold the call
+    /// that the event names.
+    pub fn candidates(&self, binder: &Binder, body: Expr, env: &Env, goal: Option<&Goal>) -> Option<Vec<Value>> {
         let uninformed = self.hints.observed.is_empty() && goal.is_none_or(|goal| goal.args.is_empty());
-        if binder.tuple || size.is_some_and(|size| size <= if uninformed { FEW_UNOBSERVED } else { FEW }) {
+        if binder.tuple || self.is_within(if uninformed { FEW_UNOBSERVED } else { FEW }) {
             return None;
         }
         let env = env.with_source(binder.locals, Source::Unknown(SOUGHT));
-        let mut members = match uninformed && size.is_some() {
+        let picks = match uninformed && self.size.is_some() {
             true => self.leading_guards(body, &env).break_value().flatten()?,
-            false => self.formula(body, &env, goal)?,
+            false => self.formula(body, &env, goal).or_else(|| {
+                self.effort.set(Effort::Thorough);
+                self.budget.set(BUDGET);
+                (!self.is_within(FEW_UNPINNED)).then(|| self.formula(body, &env, goal))?
+            })?,
         };
+        debug_assert!(picks.iter().all(|pick| pick.variable == SOUGHT), "each inner quantifier settles its own picks");
+        let mut members: Vec<_> = picks.into_iter().map(|pick| pick.value).collect();
         members.sort();
         members.dedup();
         Some(members)
+    }
+
+    /// Whether the set being narrowed has at most this many members.
+    pub(super) fn is_within(&self, count: u64) -> bool {
+        self.size.is_some_and(|size| size <= count)
+    }
+
+    pub(super) fn fresh_tag(&self) -> Tag {
+        self.last_tag.set(self.last_tag.get() + 1);
+        self.last_tag.get()
     }
 
     pub(super) fn spend(&self) -> Option<()> {
@@ -103,7 +136,22 @@ impl<'a> Lookahead<'a> {
     }
 
     pub(super) fn is_sought(expr: Expr, env: &Env) -> bool {
-        matches!(env.source_of(expr), Some(Source::Unknown(SOUGHT)))
+        Self::tag_of(expr, env) == Some(SOUGHT)
+    }
+
+    /// The variable that an expression comes down to, if it has no value and one is wanted.
+    pub(super) fn tag_of(expr: Expr, env: &Env) -> Option<Tag> {
+        match env.source_of(expr)? {
+            Source::Unknown(tag) if tag != OTHER => Some(tag),
+            _ => None,
+        }
+    }
+
+    /// The values of a variable that fit what is seen of it.
+    pub(super) fn picks(&self, variable: Tag, seen: &Seen) -> Candidates {
+        let reading = self.eval.model.reading();
+        let values = if variable == SOUGHT { seen.members_of(self.set, reading) } else { seen.values(reading) };
+        Some(one_of(variable, values?))
     }
 
     /// The value of an expression that depends on no variable without one.
@@ -114,47 +162,7 @@ impl<'a> Lookahead<'a> {
         self.eval.value(expr, env).ok().filter(|value| value.shape().is_none())
     }
 
-    /// What the guards that come first say. It stops at anything else, so it skips no effect and no failure, as a model
-    /// checker must not. It goes on if the formula is true whatever the variable is.
-    fn leading_guards(&self, expr: Expr, env: &Env) -> ControlFlow<Candidates> {
-        if self.spend().is_none() {
-            return ControlFlow::Break(None);
-        }
-        with_stack(|| match &expr.kind {
-            Kind::And(parts) => parts.iter().try_for_each(|part| self.leading_guards(part, env)),
-            Kind::Exists(binder, body)
-                if self.eval.range_of(binder, env, &Spare::default()).is_ok_and(|set| set.size().is_some()) =>
-            {
-                let inner = self.leading_guards(body, &env.with_source(binder.locals, Source::Unknown(OTHER)));
-                ControlFlow::Break(inner.break_value().flatten())
-            }
-            _ if Eval::can_unfold(expr, env) => self
-                .eval
-                .unfold(expr, env, |body, env| self.leading_guards(body, env))
-                .unwrap_or(ControlFlow::Break(None)),
-            kind => match (self.guard(expr, env), kind) {
-                (Some(true), _) => ControlFlow::Continue(()),
-                (Some(false), _) => ControlFlow::Break(Some(Vec::new())),
-                (None, Kind::Equal(left, right)) => {
-                    ControlFlow::Break(self.pinned(left, right, env).or_else(|| self.pinned(right, left, env)))
-                }
-                (None, _) => ControlFlow::Break(None),
-            },
-        })
-    }
-
-    /// The truth of a formula that assigns nothing, if it depends on no variable without a value.
-    fn guard(&self, expr: Expr, env: &Env) -> Option<bool> {
-        (expr.level.max(env.level) < self.assigning).then(|| self.eval.truth(expr, env).ok())?
-    }
-
-    /// What `left = right` says, where `left` can be evaluated and `right` is the variable.
-    fn pinned(&self, left: Expr, right: Expr, env: &Env) -> Candidates {
-        let (right, scope) = env.project(right);
-        Self::is_sought(right, scope).then(|| self.unify(right, scope, &Seen::Exactly(&self.known(left, env)?)))?
-    }
-
-    fn formula(&self, expr: Expr, env: &Env, goal: Option<&Goal>) -> Candidates {
+    pub(super) fn formula(&self, expr: Expr, env: &Env, goal: Option<&Goal>) -> Candidates {
         self.spend()?;
         if goal.is_some_and(|goal| !goal.may_claim_in(expr))
             || (self.from_before && self.hints.rules_out(expr, self.eval.model))
@@ -162,8 +170,8 @@ impl<'a> Lookahead<'a> {
             return Some(Vec::new());
         }
         // Trying a small set's members costs no more than evaluating its guards twice.
-        let many = self.set.size().is_none_or(|size| size > FEW_UNOBSERVED);
-        if many && !matches!(expr.kind, Kind::And(_)) && self.guard(expr, env) == Some(false) {
+        if !self.is_within(FEW_UNOBSERVED) && !matches!(expr.kind, Kind::And(_)) && self.guard(expr, env) == Some(false)
+        {
             return Some(Vec::new());
         }
         with_stack(|| match &expr.kind {
@@ -177,9 +185,7 @@ impl<'a> Lookahead<'a> {
                 Ok(arm) => self.formula(arm, env, goal),
                 Err(_) => any_of(super::routes::branches(expr).into_iter().map(|arm| self.formula(arm, env, goal))),
             },
-            Kind::Exists(binder, body) => {
-                self.formula(body, &env.with_source(binder.locals, Source::Unknown(OTHER)), goal)
-            }
+            Kind::Exists(binder, body) => self.nested(binder, body, env, goal),
             Kind::RealStep(action, _) => self.formula(action, env, goal),
             Kind::Call(called, args) => self
                 .eval
@@ -201,12 +207,11 @@ impl<'a> Lookahead<'a> {
                 self.eval.unfold(expr, env, |body, env| self.formula(body, env, goal)).ok()?
             }
             Kind::Equal(left, right) => self.equation(left, right, env).or_else(|| self.equation(right, left, env)),
-            Kind::In(member, set) if Self::is_sought(member, env) && self.set.size().is_none() => {
-                let Value::Set(members) = self.known(set, env)? else { return None };
-                any_of(
-                    members.iter().map(|member| Seen::Exactly(member).members_of(self.set, self.eval.model.reading())),
-                )
-            }
+            Kind::In(member, set) if self.effort.get() == Effort::Thorough => match Self::is_sought(member, env) {
+                true if self.size.is_none() => self.among(&self.known(set, env)?),
+                true => self.among(&self.stored(set, env)?),
+                false => self.membership(member, set, env),
+            },
             _ => None,
         })
     }
@@ -215,30 +220,19 @@ impl<'a> Lookahead<'a> {
     fn equation(&self, left: Expr, right: Expr, env: &Env) -> Candidates {
         match assigned_variable(&self.eval, left, env, self.assigning) {
             Some(variable) => self.unify(right, env, &Seen::new(self.hints.clues(variable))),
-            None => self.pinned(left, right, env),
+            None if self.effort.get() == Effort::Quick => self.pinned(left, right, env),
+            None => self
+                .unify(right, env, &Seen::Exactly(&self.known(left, env)?))
+                .or_else(|| self.scanned(left, right, env)),
         }
     }
-}
 
-/// The members that every limit allows. It stops asking once at most one is left.
-pub(super) fn all_of(limits: impl Iterator<Item = Candidates>) -> Candidates {
-    let mut allowed: Candidates = None;
-    for mut members in limits.flatten() {
-        if let Some(allowed) = &mut allowed {
-            allowed.sort();
-            members.retain(|member| allowed.binary_search(member).is_ok());
-        }
-        if allowed.insert(members).len() <= 1 {
-            break;
-        }
+    /// What `member \in set` says, where `member` is observed or can be evaluated.
+    fn membership(&self, member: Expr, set: Expr, env: &Env) -> Candidates {
+        let values = match assigned_variable(&self.eval, member, env, self.assigning) {
+            Some(variable) => Seen::new(self.hints.clues(variable)).values(self.eval.model.reading())?,
+            None => vec![self.known(member, env)?],
+        };
+        any_of(values.iter().map(|value| self.containing(set, value, env)))
     }
-    allowed
-}
-
-/// The members that some alternative allows.
-pub(super) fn any_of(mut alternatives: impl Iterator<Item = Candidates>) -> Candidates {
-    alternatives.try_fold(Vec::new(), |mut allowed, members| {
-        allowed.extend(members?);
-        Some(allowed)
-    })
 }

@@ -9,8 +9,12 @@ mod compile;
 mod dice;
 mod direct;
 mod goal;
+mod guards;
+mod lengths;
 mod lookahead;
 mod miss;
+mod nested;
+mod picks;
 mod question;
 mod routes;
 mod sample;
@@ -202,6 +206,13 @@ impl Steps<'_> {
         };
         match walk.run(formula, env, &Then::finally(&finish)) {
             Err(Halt::Error(error)) => Err(error),
+            // Many events give a length and few need it, so it becomes a clue only now. Some states may come twice.
+            Ok(())
+                if progress.trouble.borrow().unlisted.is_some()
+                    && let Some(fuller) = lengths::with_lengths(self.model.spec, demand, observed) =>
+            {
+                self.search((formula, env), from, &fuller, &fuller.state, strict, *emit.borrow_mut())
+            }
             _ => Ok(progress.trouble.take()),
         }
     }

@@ -64,6 +64,17 @@ impl<'a> Seen<'a> {
         }
     }
 
+    /// What the value may be, if that takes no set to give it a shape.
+    pub fn values(&self, reading: &Reading) -> Option<Vec<Value>> {
+        match self {
+            Seen::Exactly(value) => Some(vec![(*value).clone()]),
+            Seen::Clues(clues) => {
+                let scalar = clues.iter().find(|clue| clue.path.is_empty() && matches!(clue.pattern, Pattern::Text(_)));
+                pattern::readings(scalar?.pattern, reading, MAX_CANDIDATES).ok()
+            }
+        }
+    }
+
     /// Keys of `old` at which the value certainly differs from it, given that it has the same domain.
     pub fn changed_keys(&self, old: &Value, reading: &Reading) -> Vec<Value> {
         let mut keys = Vec::new();
@@ -80,6 +91,12 @@ impl<'a> Seen<'a> {
                             let differs = matches!(field.matches(key.find(old, reading)?, reading), Ok(false));
                             differs.then(|| key.key_in(old, reading))?
                         })),
+                        (None, Pattern::Array(items)) => {
+                            let pairs = items.iter().zip(old.values().into_iter().flatten()).enumerate();
+                            let changed =
+                                pairs.filter(|(_, (new, old))| matches!(new.matches(old, reading), Ok(false)));
+                            keys.extend(changed.filter_map(|(position, _)| old.key_at(position)));
+                        }
                         (None, _) => keys.extend(old.entries().into_iter().flatten().filter_map(|(key, value)| {
                             Seen::new([*clue])
                                 .below(&key, old.position(&key), reading)

@@ -1,6 +1,7 @@
 //! Works back from what is known of an expression's value to the bound variable inside it.
 
-use super::lookahead::{Candidates, Lookahead, OTHER, all_of, any_of};
+use super::lookahead::Lookahead;
+use super::picks::{Candidates, OTHER, all_of, any_of};
 use super::seen::Seen;
 use crate::eval::{Env, Eval, Source};
 use crate::ir::{Expr, Kind, Locals, Update};
@@ -32,8 +33,8 @@ impl Lookahead<'_> {
         let (expr, env) = env.project(expr);
         if seen.is_nothing() {
             return None;
-        } else if Self::is_sought(expr, env) {
-            return seen.members_of(self.set, self.reading());
+        } else if let Some(variable) = Self::tag_of(expr, env) {
+            return self.picks(variable, seen);
         }
         self.spend()?;
         let part = |key: &Value, position, part: Expr| {
@@ -178,7 +179,7 @@ impl Lookahead<'_> {
     }
 
     /// The key after `path` in some write. If each key that has no value yet is needed for a change that no other
-    /// write explains, this key is at one of those changes.
+    /// write explains, this key is at one of those changes. Otherwise one of those keys is at the first.
     fn written_key(
         &self,
         key: Expr,
@@ -205,7 +206,8 @@ impl Lookahead<'_> {
             }
         }
         if changed.len() < open.len() {
-            return None;
+            let first = Seen::Exactly(changed.first()?);
+            return any_of(open.iter().map(|key| self.unify(key, env, &first)));
         }
         any_of(changed.iter().map(|changed| self.unify(key, env, &Seen::Exactly(changed))))
     }
