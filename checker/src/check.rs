@@ -142,13 +142,21 @@ impl Checker {
     #[doc(hidden)]
     pub fn check(&self, trace: Trace, read_ahead: bool, progress: &AtomicU64) -> LogOutcome {
         let path = trace.name().to_owned();
-        LogOutcome { path, ..self.follow(trace, read_ahead, progress).unwrap_or_else(|outcome| *outcome) }
+        let limits = self.limits();
+        let _limits = limits::enforce(limits);
+        let outcome = self.follow(trace, read_ahead, progress, limits, self.options.save_state.is_none());
+        LogOutcome { path, ..outcome.unwrap_or_else(|outcome| *outcome) }
     }
 
     /// Fails with the outcome of a log whose search cannot start.
-    fn follow(&self, trace: Trace, read_ahead: bool, progress: &AtomicU64) -> Result<LogOutcome, Box<LogOutcome>> {
-        let limits = self.limits();
-        let _limits = limits::enforce(limits);
+    fn follow(
+        &self,
+        trace: Trace,
+        read_ahead: bool,
+        progress: &AtomicU64,
+        limits: Limits,
+        may_hasten: bool,
+    ) -> Result<LogOutcome, Box<LogOutcome>> {
         let (again, remember_first) = (trace.again(), trace.has_edits());
         let mut stream = trace.open(self.spec, read_ahead);
         stream.set_deadline(limits.deadline);
@@ -174,9 +182,16 @@ impl Checker {
             max_states: self.options.max_states,
             remember_first,
             list_ends: self.options.save_state.is_some(),
+            may_hasten: may_hasten && again.is_some(),
         };
+        let passed = progress.load(Relaxed);
         let mut batches = || first_batch.take().map_or_else(|| stream.next_batch(), |batch| Ok(Some(batch)));
-        let mut conclusion = search::search(steps, options, &mut batches, progress);
+        let Some(mut conclusion) = search::search(steps, options, &mut batches, progress) else {
+            drop(stream);
+            progress.store(passed, Relaxed);
+            let again = again.expect("only a log that can be read again is searched in haste");
+            return self.follow(again, read_ahead, progress, limits, false);
+        };
         let has_drawn = host.has_drawn();
         if matches!(&conclusion.ending, Ending::Undecided { reason, .. } if reason.kind() == ErrorKind::Limit(Limit::Memory))
         {

@@ -35,7 +35,8 @@ pub fn write_all(folder: &Path, events: usize, events_for_tlc: usize) -> io::Res
     write("plain", &mut plain())?;
     write("tenth", &mut plain().take(events / 10))?;
     write("ten", &mut plain().take(10))?;
-    write("wrong-end", &mut plain().chain([r#"{"action":"Withdraw","args":[1,1],"state":{"balance[2]":-1}}"#.into()]))?;
+    let wrong_end = || r#"{"action":"Withdraw","args":[1,1],"state":{"balance[2]":-1}}"#.to_owned();
+    write("wrong-end", &mut plain().chain([wrong_end()]))?;
     write("cut", &mut plain().chain([r#"{"action":"Dep"#.into()]))?;
     write("array", &mut [listed("[", &mut plain(), "]")].into_iter())?;
     write("pretty", &mut plain().map(|line| format!("{:#}", line.parse::<Value>().unwrap_or_default())))?;
@@ -49,7 +50,9 @@ pub fn write_all(folder: &Path, events: usize, events_for_tlc: usize) -> io::Res
     write("raw-for-tlc", &mut steps.iter().take(events_for_tlc).map(|step| step.raw().to_string()))?;
     write("plain-for-tlc", &mut plain().take(events_for_tlc))?;
     write("updates", &mut steps.iter().map(|step| step.update().to_string()))?;
-    write("undelivered", &mut steps.iter().filter(|step| step.action != "Deliver").map(|step| step.event("")))?;
+    let undelivered = || steps.iter().filter(|step| step.action != "Deliver").map(|step| step.event(""));
+    write("undelivered", &mut undelivered())?;
+    write("undelivered-wrong-end", &mut undelivered().chain([wrong_end()]))?;
     let snapshot = json!({"state": {"balance": vec![0; ACCOUNTS], "queue": []}}).to_string();
     write("snapshot", &mut [snapshot].into_iter().chain(plain()))?;
     write("nothing-happens", &mut [r#"{"action":"Init"}"#.to_owned()].into_iter())?;

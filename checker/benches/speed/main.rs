@@ -44,6 +44,7 @@ const CHECKS: &[(&str, &[&str], i32)] = &[
     ("--concurrent", &["overlapping", "--concurrent"], 0),
     ("--map", &["raw", "--map", ledger::FILTER], 0),
     ("--hidden", &["undelivered", "--hidden", "Deliver"], 0),
+    ("--hidden, failing last event", &["undelivered-wrong-end", "--hidden", "Deliver"], 1),
     ("--from-snapshot", &["snapshot", "--from-snapshot"], 0),
     ("--save-state", &["plain", "--save-state", "end.json"], 0),
     ("--resume", &["plain", "--resume", "start.json"], 0),

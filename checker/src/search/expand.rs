@@ -68,7 +68,29 @@ impl Search<'_> {
         }
         let any = Demand::default();
         let demand = event.as_ref().map_or(&any, |event| &event.event().demand);
-        self.offer(expansion, arrival, Cut::default(), None, false, |_, emit| steps.initial(demand, emit))
+        let observing = self.first_observation();
+        self.offer(expansion, arrival, Cut::default(), None, false, |_, emit| {
+            let Some(observing) = observing else { return steps.initial(demand, emit) };
+            let mut is_met = false;
+            let trouble = steps.initial(&observing, &mut |state, calls| {
+                is_met = true;
+                emit(state, calls)
+            })?;
+            // The states that do not fit serve only to explain the failure.
+            if is_met {
+                Ok(trouble)
+            } else {
+                Ok(Trouble { unlisted: trouble.unlisted, ..steps.initial(demand, emit)? })
+            }
+        })
+    }
+
+    /// What the first event says of the initial state, where it must come first and changes nothing.
+    fn first_observation(&self) -> Option<Demand> {
+        let first =
+            self.window[1].event.as_ref().filter(|first| self.first_event == 1 && first.batch.order.is_none())?;
+        let demand = &first.event().demand;
+        (demand.route == Route::Stutter && self.options.hidden.is_empty()).then(|| demand.state_only())
     }
 
     /// Returns whether one of the events is a `repeat`.

@@ -3,6 +3,9 @@
 //! Layer n holds the states that have matched the same n events, with equal ones merged. While they are few, the
 //! search goes in step with the log and drops the past. When they are many, it goes on with some and leaves the rest
 //! as tasks to return to. No state is visited twice in a layer, so the order affects only how soon a behaviour is found.
+//!
+//! Only a rejection needs every state. So on a long log that keeps several possible and can be read again, the search
+//! turns hasty: it follows one behaviour and forgets old choices. If that leads nowhere, it is run again without haste.
 
 mod conclude;
 mod conclusion;
@@ -24,9 +27,9 @@ use layer::{Arrival, Node, Position};
 use order::Cut;
 use stride::Pause;
 use tlatrace_evaluator::demand::Route;
-use tlatrace_evaluator::error::{Error, Result};
+use tlatrace_evaluator::error::{Error, ErrorKind, Result};
 use tlatrace_evaluator::ir::DefId;
-use tlatrace_evaluator::limits;
+use tlatrace_evaluator::limits::{self, Limit};
 use tlatrace_evaluator::monitor::Monitor;
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::{Stepper, Steps};
@@ -42,6 +45,10 @@ const NARROW: usize = 2;
 const PATIENCE: usize = 32;
 /// The states that each event adds to the allowance for trying old choices.
 const STATES_PER_EVENT: u64 = 32;
+/// This many open events add to the limit on states at once. Any more do so only as the oldest are closed.
+const CREDITED: usize = 4096;
+/// The states that a hasty search visits for one event before it gives way to a thorough one.
+const HASTY_STATES: u64 = 1 << 15;
 /// How many candidates and calls may be evaluated for each state that may be visited.
 const WORK_PER_STATE: u64 = 100;
 
@@ -66,15 +73,18 @@ pub struct Options<'a> {
     pub remember_first: bool,
     /// List every state that an accepted log may end in.
     pub list_ends: bool,
+    /// The log can be read again, should a hasty search fail.
+    pub may_hasten: bool,
 }
 
 /// Searches for a behaviour that matches the events. `progress` is advanced by the number of events passed.
+/// None if it turned hasty and found none, which settles nothing.
 pub fn search<'a>(
     steps: Steps<'a>,
     options: Options<'a>,
     batches: &'a mut Batches<'a>,
     progress: &'a AtomicU64,
-) -> Conclusion {
+) -> Option<Conclusion> {
     let spec = steps.model.spec;
     let position = Position { state: State::from_iter([]), first: None, cut: Cut::default(), repeating: None };
     let root = Node { position, parent: 0, arrival: Arrival::Start, calls: Default::default(), breach: None };
@@ -93,13 +103,16 @@ pub fn search<'a>(
         contrary: false,
         visited: 0,
         visit_limit: 0,
+        sweep_after: 0,
+        considered: (0, 0),
+        is_hasty: false,
         closing_allowance: options.max_states,
         may_catch_up: true,
         lost: None,
         pause: Pause::default(),
     };
     let stop = search.run();
-    let conclusion = search.conclude(stop);
+    let conclusion = (!search.is_hasty || stop.outlasts_haste()).then(|| search.conclude(stop));
     limits::limit_work(u64::MAX);
     conclusion
 }
@@ -111,6 +124,17 @@ enum Stop {
     Exhausted,
     Unreadable(LogError),
     Error(Error),
+}
+
+impl Stop {
+    /// Whether a thorough search would have ended in the same way.
+    fn outlasts_haste(&self) -> bool {
+        match self {
+            Stop::EndOfLog | Stop::Unreadable(_) => true,
+            Stop::Error(error) => error.kind() == ErrorKind::Limit(Limit::Time),
+            Stop::Exhausted => false,
+        }
+    }
 }
 
 struct Search<'a> {
@@ -132,6 +156,11 @@ struct Search<'a> {
     contrary: bool,
     visited: u64,
     visit_limit: u64,
+    /// Past this many states, the open layers are swept from the oldest.
+    sweep_after: u64,
+    /// `frontier` and `visited`, when haste was last considered.
+    considered: (usize, u64),
+    is_hasty: bool,
     closing_allowance: u64,
     /// Catching up has not yet met a task that is too much work.
     may_catch_up: bool,
@@ -186,9 +215,13 @@ impl Search<'_> {
     #[inline]
     fn work_on(&mut self, layer: usize) -> Result<()> {
         let in_step = self.open[0].is_empty();
-        let (quota, room) = if in_step { (IN_STEP, IN_STEP) } else { (1, NARROW) };
+        let (quota, room) = match (self.is_hasty, in_step) {
+            (true, _) => (1, 1),
+            (false, true) => (IN_STEP, IN_STEP),
+            (false, false) => (1, NARROW),
+        };
         for done in 0..PATIENCE {
-            let is_wide = self.window[layer].tasks[0].front().is_some_and(|task| task.round > 1);
+            let is_wide = self.window[layer].tasks[0].front().is_some_and(|task| task.round > 1) && !self.is_sweeping();
             if (done >= quota || is_wide) && !self.window[layer + 1].tasks[0].is_empty() {
                 break;
             }
@@ -230,19 +263,34 @@ impl Search<'_> {
 
     #[inline]
     fn renew_limits(&mut self) {
-        let held = (self.frontier - self.window.oldest) as u64;
-        let earned = if self.open.iter().all(BTreeSet::is_empty) { 0 } else { held * STATES_PER_EVENT };
-        let states = self.options.max_states.saturating_add(earned);
+        let earned = |layers| if self.open.iter().all(BTreeSet::is_empty) { 0 } else { self.earned_by(layers) };
+        let (states, credit, worked) = match (self.options.max_states, self.is_hasty) {
+            (states, true) => (states.min(HASTY_STATES), 0, 4 * HASTY_STATES),
+            (states, false) => (states, earned(CREDITED), states.saturating_add(earned(usize::MAX)).max(1_000_000)),
+        };
         self.returns = 0;
-        self.visit_limit = self.visited.saturating_add(states);
-        limits::limit_work(limits::polls().saturating_add(states.max(1_000_000).saturating_mul(WORK_PER_STATE)));
+        self.sweep_after = self.visited.saturating_add(states);
+        self.visit_limit = self.sweep_after.saturating_add(credit);
+        limits::limit_work(limits::polls().saturating_add(worked.saturating_mul(WORK_PER_STATE)));
+    }
+
+    /// What the oldest layers that are held add to the limit on states.
+    #[inline]
+    fn earned_by(&self, layers: usize) -> u64 {
+        layers.min(self.frontier - self.window.oldest) as u64 * STATES_PER_EVENT
+    }
+
+    #[inline]
+    fn is_sweeping(&self) -> bool {
+        self.visited > self.sweep_after
     }
 
     /// Where to go on after working on a layer.
     #[inline]
     fn next_layer(&mut self, layer: usize) -> Option<usize> {
+        let is_sweeping = self.is_sweeping();
         if layer < self.last_layer() {
-            if !self.window[layer + 1].tasks[0].is_empty() {
+            if !is_sweeping && !self.window[layer + 1].tasks[0].is_empty() {
                 return Some(layer + 1);
             }
             self.note_tasks(layer + 1);
@@ -253,6 +301,13 @@ impl Search<'_> {
             [_, breached] if !explained => breached,
             _ => return None,
         };
+        // A long log of few states each gets to its end this way, and one whose states multiply stops soon.
+        if is_sweeping {
+            let oldest = *open.first()?;
+            let credit = self.earned_by(oldest - self.window.oldest + CREDITED);
+            self.visit_limit = self.visit_limit.max(self.sweep_after.saturating_add(credit));
+            return Some(oldest);
+        }
         // The wrong choice may lie anywhere, so a place 2^n layers back is tried every 2^n returns.
         self.returns += 1;
         let distance = (1 << self.returns.trailing_zeros().min(30)) - 1;

@@ -16,6 +16,8 @@ const CATCH_UP_WORK: u64 = 1_000_000;
 /// Past both of these, the oldest open choices are closed: tried to their end, or else given up.
 const HELD_LAYERS: usize = 4096;
 const HELD_NODES: usize = 200_000;
+/// The search turns hasty after `HELD_LAYERS` events that took at least this many states each, unless only one is left.
+const COSTLY: u64 = 2;
 
 impl Search<'_> {
     /// Called after each event.
@@ -23,8 +25,9 @@ impl Search<'_> {
     pub(super) fn drop_past(&mut self) -> Result<()> {
         self.closing_allowance = self.closing_allowance.saturating_add(STATES_PER_EVENT);
         let is_due = self.frontier.is_multiple_of(PERIOD);
-        if is_due && self.lost.is_none() {
+        if is_due && self.lost.is_none() && !self.is_hasty {
             self.catch_up()?;
+            self.consider_haste();
         }
         loop {
             let (oldest, crowded) = (self.window.oldest, self.window.nodes > HELD_NODES);
@@ -33,12 +36,30 @@ impl Search<'_> {
                 if held <= if crowded { 2 } else { Step::WINDOW } {
                     return Ok(());
                 }
+            } else if self.is_hasty && held > HELD_LAYERS {
+                self.forget_tasks(oldest);
             } else if is_due && crowded && held > HELD_LAYERS {
                 self.close_oldest()?;
             } else {
                 return Ok(());
             }
             self.window.drop_oldest();
+        }
+    }
+
+    #[cold]
+    fn consider_haste(&mut self) {
+        if self.options.may_hasten && self.frontier.is_multiple_of(HELD_LAYERS) {
+            let (frontier, visited) = std::mem::replace(&mut self.considered, (self.frontier, self.visited));
+            let is_settled = self.open[0].is_empty() && self.window[self.frontier].nodes.len() == 1;
+            self.is_hasty = !is_settled && self.visited - visited >= COSTLY * (self.frontier - frontier) as u64;
+        }
+    }
+
+    #[inline]
+    fn forget_tasks(&mut self, layer: usize) {
+        for open in &mut self.open {
+            open.remove(&layer);
         }
     }
 
@@ -61,9 +82,7 @@ impl Search<'_> {
             self.note_tasks(oldest + 1);
             self.renew_limits();
         }
-        for open in &mut self.open {
-            open.remove(&oldest);
-        }
+        self.forget_tasks(oldest);
         Ok(())
     }
 

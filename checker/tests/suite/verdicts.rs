@@ -1,6 +1,5 @@
 //! What the manual says of routes, arguments, limits and each verdict, on small specs.
 
-use std::io::Cursor;
 use std::sync::atomic::AtomicU64;
 
 use tlatrace::check::{CheckOptions, Checker};
@@ -14,6 +13,7 @@ VARIABLE x
 Init == x = 0
 NoItems == x = <<>>
 Anywhere == x \in 1..5000
+Unbounded == x \in Int
 Up == x' = x + 1
 Down == x' = x - 1
 Set(i) == x' = i
@@ -43,13 +43,15 @@ fn check(config: &str, options: CheckOptions, cases: &[(&str, &str, Verdict, u64
         let spec = SpecOptions { path: Some("Small.tla".into()), files, ..SpecOptions::default() };
         let line = |event: &str| format!("{{{}}}\n", event.replace('\'', "\""));
         let text: String = log.split(';').map(line).collect();
-        for plain in [false, true].into_iter().filter(|&plain| !(plain && next.contains("Nat"))) {
+        let is_infinite = next.contains("Nat") || config.contains("Unbounded");
+        for plain in [false, true].into_iter().filter(|&plain| !(plain && is_infinite)) {
             let checker = Checker::new(&spec, CheckOptions { plain, ..options.clone() }).unwrap();
-            let trace = Trace::from_reader("log", Box::new(Cursor::new(text.clone())), &LogOptions::default());
+            let trace = Trace::from_bytes("log", text.as_bytes().into(), &LogOptions::default());
             let found = checker.check(trace, false, &AtomicU64::default());
             if (found.verdict, found.events) != (verdict, events) {
                 let why = found.failure.map(|failure| failure.message);
-                faults += &format!("{next} with {log}, plain {plain}: {:?} {} {why:?}\n", found.verdict, found.events);
+                faults +=
+                    &format!("{next} with {log:.300}, plain {plain}: {:?} {} {why:?}\n", found.verdict, found.events);
             }
         }
     }
@@ -188,6 +190,66 @@ fn arguments_pin_a_tuple_from_an_infinite_set() {
     let next = r"\E <<i, j>> \in Nat \X Nat : x' = i - j";
     check_step("'action': 'Next', 'args': {'i': 5, 'j': 2}, 'state': {'x': 3}", &[(next, true)]);
     check_step("'action': 'Next', 'args': {'i': 2, 'j': 5}, 'state': {'x': 3}", &[(next, false)]);
+}
+
+#[test]
+fn a_choice_is_pinned_through_the_quantifiers_inside_it() {
+    let cases = [
+        (r"\E n \in Nat : \E k \in 1..3 : x' = n + k", true),
+        (r"\E n \in Nat : \E k \in 8..9 : x' = n + k", false),
+        (r"\E n \in Nat : \E k \in {n + 1, n + 20} : x' = k", true),
+        (r"\E n \in Nat : \E k \in {n + 10, n + 20} : x' = k", false),
+        (r"\E n, k \in Nat : k = n + 2 /\ x' = k", true),
+        (r"\E n, k \in Nat : k = n + 2 /\ n > 5 /\ x' = k", false),
+        (r"\E n \in Nat : x' \in {n + 1, n + 2}", true),
+    ];
+    check_step("'action': 'Next', 'state': {'x': 7}", &cases);
+}
+
+#[test]
+fn a_length_and_its_items_pin_a_sequence() {
+    let (member, bound) = (r"x' \in Seq(Nat)", r"\E l \in Seq(Nat) : x' = l");
+    let cases = [
+        (member, "'state': {'x[1]': 4, 'x[2]': 5, 'Len(x)': 2}", Accepted, 1),
+        (member, "'state': {'x[1]': 4, 'x[2]': -5, 'Len(x)': 2}", Rejected, 0),
+        (member, "'state': {'x[1]': 4, 'x[2]': 5, 'Len(x)': 1}", Rejected, 0),
+        (member, "'state': {'x[1]': 4, 'Len(x)': 2}", Inconclusive, 0),
+        (bound, "'state': {'x[1]': 4, 'Len(x)': 1}", Accepted, 1),
+        (bound, "'action': 'Next', 'args': {'l[1]': 4, 'Len(l)': 1}", Accepted, 1),
+        (r"x' \in [items : Seq(Nat)]", "'state': {'x.items[1]': 4, 'Len(x.items)': 1}", Accepted, 1),
+        (r"x' \in STRING \cup Seq(Nat)", "'state': {'Len(x)': 2}", Inconclusive, 0),
+    ];
+    check("INIT NoItems NEXT Next", CheckOptions::default(), &cases);
+}
+
+#[test]
+fn a_first_observation_pins_the_initial_state() {
+    let cases = [
+        ("Up", "'action': 'Stuttering', 'state': {'x': -7}; 'state': {'x': -6}", Accepted, 2),
+        ("Up", "'action': 'Stuttering', 'state': {'x': -7}; 'state': {'x': 6}", Rejected, 1),
+        ("Up", "'action': 'Stuttering', 'state': {'x': 7}", Violated, 0),
+        ("Up", "'action': 'Stuttering', 'state': {'x': true}", Rejected, 0),
+        ("Up", "'action': 'Stuttering'", Inconclusive, 0),
+    ];
+    check("INIT Unbounded NEXT Next INVARIANT Low", CheckOptions::default(), &cases);
+}
+
+#[test]
+fn haste_changes_no_verdict() {
+    // The choice at the start shows only at the end, long after a hasty search has forgotten it.
+    let next = r"(x = 0 /\ Jump) \/ Up";
+    let log = |last| format!("'action': 'Jump'; {} 'state': {{'x': {last}}}", "'action': 'Up';".repeat(10_000));
+    let logs = [10_004, 10_007, 10_008].map(log);
+    let cases =
+        [(next, &*logs[0], Accepted, 10_002), (next, &logs[1], Accepted, 10_002), (next, &logs[2], Rejected, 10_001)];
+    check("", CheckOptions::default(), &cases);
+}
+
+#[test]
+fn a_long_log_of_few_states_each_is_rejected_within_a_low_limit() {
+    let options = CheckOptions { max_states: 1000, ..CheckOptions::default() };
+    let log = format!("'action': 'Set'; {} 'state': {{'x': -1}}", "'action': 'Up';".repeat(8000));
+    check("", options, &[(r"Up \/ \E k \in 1..25 : Set(k)", &log, Rejected, 8001)]);
 }
 
 #[test]
