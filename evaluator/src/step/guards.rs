@@ -14,8 +14,6 @@ use crate::value::Value;
 
 /// A guard that lets more members through than this is left to the walk, which may not need them all.
 const MAX_PASSED: usize = 64;
-/// Reading this many values of a function counts as much work as trying one candidate.
-const READS_PER_POLL: usize = 8;
 
 impl Lookahead<'_> {
     /// What the guards that come first say. It stops at anything else, so it skips no effect and no failure, as a model
@@ -89,9 +87,8 @@ impl Lookahead<'_> {
         let (mut keys, mut unequal) = (Vec::new(), None);
         for (position, value) in function.values()?.iter().enumerate() {
             let value = path.iter().rev().try_fold(value, |value, key| value.get(key))?;
-            if position.is_multiple_of(READS_PER_POLL) {
-                limits::poll().ok()?;
-            }
+            // Each key counts as a candidate, so that the limit on work still ends a hopeless search soon.
+            limits::poll().ok()?;
             if unequal.is_some_and(|unequal| value.is(unequal)) {
                 continue;
             }
