@@ -5,6 +5,8 @@ def IN(source; values): any(source | IN(values); .);
 def INDEX(rows; key): reduce rows as $row ({}; .[$row | key | tostring] = $row);
 def INDEX(key): INDEX(.[]; key);
 
+def fromjson: _fromjson;
+
 def join($separator):
   reduce (.[] | if . == null then "" else tostring end) as $part (null; if . then . + $separator + $part else $part end)
   // "";

@@ -62,14 +62,15 @@ impl<'a> HasLut<'a, Mapping> for &'a Host<'a> {
     }
 }
 
-/// The filters that read the log.
+/// The filters that read the log, or read JSON as the log is read.
 pub fn natives(with_inputs: bool) -> impl Iterator<Item = Fun<Mapping>> {
     fn inputs<'a>(cv: Cv<'a, Mapping>) -> impl Iterator<Item = ValX<'a, Val>> + 'a {
         let records = cv.0.data().records;
         // A bad record halts, since `try` must not be able to pass over it.
         std::iter::from_fn(move || records.borrow_mut().next().map_err(|Ended| Exn::halt(2)).transpose())
     }
-    let natives: [(&str, RunPtr<Mapping>); 4] = [
+    let natives: [(&str, RunPtr<Mapping>); 5] = [
+        ("_fromjson", |cv| native::bome(super::value::from_json(&cv.1))),
         ("input", |cv| Box::new(inputs(cv).next().into_iter())),
         ("input_filename", |cv| {
             let records = cv.0.data().records.borrow();

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use jaq_core::{Error, ValR};
 use jaq_json::{Map, Num, Val};
-use serde::de::{MapAccess, SeqAccess};
+use jaq_std::ValT;
+use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
 
 use crate::log::error::Problem;
 use crate::log::json::{self, Parser, Reader, SeenKeys, Text};
@@ -48,4 +50,12 @@ impl<'de> Reader<'de> for Value {
         }
         Ok(Val::obj(members))
     }
+}
+
+/// `fromjson`. jaq's own has no limit on nesting, so a string in a log could overflow the stack.
+pub fn from_json(text: &Val) -> ValR<Val> {
+    let text = text.as_utf8_bytes().and_then(|bytes| str::from_utf8(bytes).ok());
+    let (text, parser) = (text.ok_or_else(|| Error::str("fromjson needs a string"))?, Parser::default());
+    let value = parser.read(text.trim_ascii(), |input| parser.seed(Value).deserialize(input));
+    value.map_err(|problem| Error::str(format!("fromjson: {}", problem.in_record("", 0, b"").message)))
 }

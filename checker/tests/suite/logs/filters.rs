@@ -15,6 +15,7 @@ fn filters_give_events_at_the_raw_line() {
         ("{action: \"Clear\"}, halt", "1:Clear; error 1: the filter halts"),
         ("first(inputs) | {action: \"Clear\"}", "1:Clear; error 2: the filter ends without reading"),
         ("def f: 1 + f; f", "error 1: the filter recurses too deeply"),
+        (r#""[" * 1000000 + "]" * 1000000 | fromjson"#, "error 1: the filter fails: ~more than 100"),
         ("{action:\n nope}", "error 2: jq has no filter `nope`"),
         ("{action: ", "error 1: the filter is not valid jq"),
         ("import \"a\" as $a; $a", "error 1: a filter cannot import"),
@@ -58,6 +59,7 @@ fn filters_compute_what_jq_does() {
         ("{a: {b: 1, c: 2}} | del(.a.b, .z)", r#"{"a":{"c":2}}"#),
         (r#"null | setpath(["a", "b"]; [1]) | setpath(["a", "b", 0]; 2)"#, r#"{"a":{"b":[2]}}"#),
         ("input_line_number", "1"),
+        (r#"[" [1, {}] ", "7", "1.5", "null", "[", 1 | try fromjson catch "no"]"#, r#"[[1,{}],7,1.5,null,"no","no"]"#),
     ] {
         let filter = format!(r#"({filter}) | if . == {result} then {{action: "Clear"}} else error(tojson) end"#);
         check(&["--map", &filter], &[("{'n':1}", "1:Clear")]);
