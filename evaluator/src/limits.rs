@@ -149,7 +149,7 @@ pub fn charge(bytes: usize) {
     }
 }
 
-/// How often this thread has polled: a measure of work that does not depend on the machine.
+/// How often this thread has polled, as a measure of work.
 #[inline]
 pub fn polls() -> u64 {
     METER.with(Meter::polls)

@@ -2,7 +2,8 @@
 //!
 //! It is a shortcut past the interpreter, and knows only the way on which nothing fails. A program that meets an error,
 //! or a value that it was not made for, gives up. Its caller then asks the interpreter, which alone words an error. A
-//! construct with no instruction of its own is handed to the interpreter in place, and at one with an effect the program gives up.
+//! construct with no instruction of its own is handed to the interpreter in place, and at one with an effect the
+//! program gives up, unless that is a constant, which is evaluated once in any case.
 
 mod coder;
 mod formulas;

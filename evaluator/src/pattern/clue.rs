@@ -68,14 +68,15 @@ impl<'a> Clue<'a> {
         if let ([], Pattern::Exact(value)) = (self.path, self.pattern) { Some(value) } else { None }
     }
 
-    /// The one scalar that the clue holds of, if it is that plain.
+    /// The scalars that the clue holds of, in order, if it gives one whole.
     #[inline]
-    pub fn only_reading(&self) -> Option<&'a Value> {
-        match (self.path, self.pattern) {
-            ([], Pattern::Exact(value)) if value.is_inline() => Some(value),
-            ([], Pattern::Text(string)) if super::namesake(string).is_none() => Some(string),
-            _ => None,
-        }
+    pub fn scalar_readings(&self) -> Option<impl Iterator<Item = Value> + use<>> {
+        let (model_value, scalar) = match (self.path, self.pattern) {
+            ([], Pattern::Exact(value)) if value.is_inline() => (None, value),
+            ([], Pattern::Text(string)) => (super::namesake(string), string),
+            _ => return None,
+        };
+        Some(model_value.into_iter().chain([scalar.clone()]))
     }
 
     /// Adds what this says of `value[key]`, for a key of the value's domain, if anything is certain. Nothing is for an

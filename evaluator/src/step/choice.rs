@@ -22,16 +22,27 @@ impl Walk<'_> {
         let try_member =
             |member: Value| attempt!(self, Eval::bind(binder, member, env, |env| self.chosen(binder, body, env, then)));
         let mut clues = SmallVec::new();
-        if self.hints.is_some() && !binder.tuple {
+        if !binder.tuple {
             self.argument_clues(binder.locals.first, |target| target.pin(expr), body, then, &mut clues);
         }
-        if let ([clue], Some(set)) = (&clues[..], binder.set)
-            && let Some(member) = clue.only_reading()
-        {
-            return if attempt!(self, self.eval.has(set, member, env)) { try_member(member.clone()) } else { Ok(()) };
+        // A member that the event names is in the set or not, whether or not the other members can be evaluated.
+        let try_named = || {
+            let ([clue], Some(set)) = (&clues[..], binder.set) else { return None };
+            Some(clue.scalar_readings()?.try_for_each(|member| {
+                match attempt!(self, self.eval.has(set, &member, env)) {
+                    true => try_member(member),
+                    false => Ok(()),
+                }
+            }))
+        };
+        if let Some(flow) = self.hints.and_then(|_| try_named()) {
+            return flow;
         }
         let spare = Spare::default();
-        let set = attempt!(self, self.eval.range_of(binder, env, &spare));
+        let set = match self.eval.range_of(binder, env, &spare) {
+            Ok(set) => set,
+            Err(error) => return try_named().unwrap_or_else(|| self.fail(error)),
+        };
         let Some(hints) = self.hints else { return self.each_member(set, &[], expr, try_member) };
         if binder.tuple && matches!(set, Value::Lazy(_)) && set.size().is_none_or(|size| size > MAX_TUPLES_TRIED) {
             let parts = self.component_clues(binder, body, then);
