@@ -103,3 +103,10 @@ fn a_long_log_may_nest_a_value_to_any_depth() {
         folder.check("check Big.tla never --resume saved --report html=page --report dot=graph", 1, "rejected");
     }
 }
+
+#[test]
+fn a_key_that_nests_without_end_is_only_a_string() {
+    let folder = folder("0", "$");
+    folder.write("key", &format!(r#"{{"state": {{"x": {{"{}": 1}}}}}}"#, "<<".repeat(400_000)));
+    folder.check("check Big.tla key --max-memory 100", 1, "rejected");
+}

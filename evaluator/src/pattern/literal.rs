@@ -1,17 +1,20 @@
 //! Reads a value from the text that TLC prints for it. Keys are read for every event, so this makes no syntax tree.
 
+use tlatrace_parser::MAX_NESTING;
+
 use crate::limits::with_stack;
 use crate::value::{Names, Set, Value};
 
 /// The value that the whole text spells, if it spells one.
 pub(super) fn read(text: &str, names: &Names) -> Option<Value> {
-    let mut reader = Reader { rest: text, names };
+    let mut reader = Reader { rest: text, names, depth: 0 };
     reader.function().filter(|_| reader.rest.trim_start().is_empty())
 }
 
 struct Reader<'a> {
     rest: &'a str,
     names: &'a Names,
+    depth: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -51,8 +54,16 @@ impl<'a> Reader<'a> {
     }
 
     fn interval(&mut self) -> Option<Value> {
-        let low = with_stack(|| self.atom())?;
-        if self.eat("..") { Value::range(&low, &with_stack(|| self.atom())?).ok() } else { Some(low) }
+        let low = self.nested_atom()?;
+        if self.eat("..") { Value::range(&low, &self.nested_atom()?).ok() } else { Some(low) }
+    }
+
+    /// Each level takes stack, so text that nests deeper than a module may spells no value.
+    fn nested_atom(&mut self) -> Option<Value> {
+        self.depth += 1;
+        let atom = if self.depth > MAX_NESTING { None } else { with_stack(|| self.atom()) };
+        self.depth -= 1;
+        atom
     }
 
     fn list<T>(&mut self, close: &str, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
