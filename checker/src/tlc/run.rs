@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use tlatrace_evaluator::ir::ConstId;
+use tlatrace_evaluator::ir::{ConstId, Kind};
 use tlatrace_evaluator::library::Host;
 use tlatrace_evaluator::limits;
 use tlatrace_evaluator::model::Model;
@@ -152,6 +152,7 @@ impl Run<'_> {
             search.session.description.get_or_init(|| description);
         }
         require(model, "Assumption", assumptions)?;
+        refuse_false_constants(model)?;
         model.require_constants().map_err(|error| Finding::failure(Status::Evaluation, "the constants", error))
     }
 
@@ -167,6 +168,22 @@ impl Run<'_> {
         }
         Ok(())
     }
+}
+
+/// A named constant that is false, among the conjuncts of a `SPECIFICATION`, would leave no state to check.
+fn refuse_false_constants(model: &Model) -> Checked {
+    let Some(Kind::And(conjuncts)) = model.spec.init.map(|init| &init.kind) else { return Ok(()) };
+    for conjunct in conjuncts {
+        let is_named = match conjunct.kind {
+            Kind::Once(_, inner) => matches!(&inner.kind, Kind::Call(_, arguments) if arguments.is_empty()),
+            _ => matches!(conjunct.kind, Kind::Constant(_)),
+        };
+        if is_named && matches!(model.constant_value(conjunct).and_then(|value| value.as_bool()), Ok(false)) {
+            let name = model.spec.sources.snippet(conjunct.span);
+            return Err(Finding::new(Status::Config, format!("The spec has no behaviour, because {name} is FALSE.")));
+        }
+    }
+    Ok(())
 }
 
 /// Checks assumptions or postconditions.

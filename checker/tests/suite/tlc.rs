@@ -274,3 +274,12 @@ fn a_guard_under_a_primed_argument_is_passed_once() {
         Next == Step(x')";
     check(module, &[("", "INIT Init NEXT Next", "", 0, "101 states generated, 50 distinct states found")]);
 }
+
+#[test]
+fn a_false_constant_in_a_specification_is_refused() {
+    let module = r"
+        VARIABLE x
+        Sane == 1 > 2
+        Spec == x = 0 /\ [][x' = x]_x /\ Sane";
+    check(module, &[("", "SPECIFICATION Spec", "", 151, "Sane is FALSE")]);
+}
