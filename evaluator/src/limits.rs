@@ -141,12 +141,17 @@ pub fn poll() -> Result<()> {
 #[inline]
 pub fn charge(bytes: usize) {
     if bytes >= BYTES_PER_POLL {
-        METER.with(|meter| {
-            let (polls, left) = ((bytes / BYTES_PER_POLL) as u64, meter.countdown.get());
-            meter.polls_at_check.update(|due| due + polls.saturating_sub(left));
-            meter.countdown.set(left.saturating_sub(polls));
-        });
+        spend((bytes / BYTES_PER_POLL) as u64);
     }
+}
+
+/// Counts as this many polls. It is for the next one to fail.
+pub fn spend(polls: u64) {
+    METER.with(|meter| {
+        let spent = polls.min(meter.countdown.get());
+        meter.countdown.set(meter.countdown.get() - spent);
+        meter.polls_at_check.set(meter.polls_at_check.get() + (polls - spent));
+    });
 }
 
 /// How often this thread has polled, as a measure of work.

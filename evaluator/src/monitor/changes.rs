@@ -14,17 +14,10 @@ const MAX_TUPLE: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum How {
+    /// The value there is another, or the last key has joined or left a set.
     Replaced,
     /// The path's last key has joined or left a function's domain.
     Entry,
-    /// The path's last key has joined or left a set.
-    Member {
-        added: bool,
-    },
-    /// The sequence has lost elements at its front. This many at the front of the new one were in the old one.
-    Shifted {
-        kept: usize,
-    },
 }
 
 /// The paths are worked out only if a piece asks for them, as most do not.
@@ -100,14 +93,14 @@ impl Paths {
         match (old, new) {
             _ if self.path.len() >= MAX_DEPTH => self.note(None, How::Replaced),
             (Value::Set(old), Value::Set(new)) if kinds(old).is_some_and(|kind| kinds(new) == Some(kind)) => {
-                changed_members(old, new, |member, added| {
+                changed_members(old, new, |member, _| {
                     if !full(self) {
-                        self.note(Some(member), How::Member { added });
+                        self.note(Some(member), How::Replaced);
                     }
                 });
             }
-            (Value::Seq(before), Value::Seq(after)) if let Some(kept) = kept_by_shift(before, after) => {
-                self.note(None, How::Shifted { kept });
+            (Value::Seq(before), Value::Seq(after)) if kept_by_shift(before, after).is_some() => {
+                self.note(None, How::Replaced)
             }
             (Value::Seq(_), Value::Seq(_)) | (Value::Map(_), Value::Map(_)) => {
                 changed_entries(old, new, |key, before, after| match before.zip(after) {

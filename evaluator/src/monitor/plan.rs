@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use super::classes::Classes;
 use super::collect::{place_of, quantified};
 use super::memo::Memo;
-use super::reads::{Key, Read, Reads};
+use super::reads::{Key, Reads};
 use crate::eval::{Env, Eval};
 use crate::ir::{Binder, Expr, Kind, Level};
 use crate::library::Role;
@@ -69,7 +69,7 @@ pub(super) struct Quantifier {
 /// A sequence that a quantifier's variable is only an index of, which makes the body a statement about its elements.
 pub(super) struct Queue {
     pub sequence: Expr,
-    pub place: Read,
+
     /// What else the body reads.
     pub others: Reads,
 }
@@ -223,11 +223,8 @@ impl Planner<'_> {
                 others.insert(read.clone());
             }
         }
-        (body.stateless && body.reads.loose & (1 << depth) == 0).then(|| Queue {
-            sequence,
-            place,
-            others: others.classified(self.classes),
-        })
+        (body.stateless && body.reads.loose & (1 << depth) == 0)
+            .then(|| Queue { sequence, others: others.classified(self.classes) })
     }
 }
 

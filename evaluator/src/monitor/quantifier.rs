@@ -2,16 +2,17 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::changes::How;
-use super::plan::{Plan, Quantifier, Queue, Shape};
+use super::changes::kept_by_shift;
+use super::plan::{Plan, Quantifier, Shape};
 use super::proof::{Proof, Prover};
 use super::reads::Touched;
 use crate::error::Result;
 use crate::eval::{Env, Eval, Source, Spare, Watch, find_member};
-use crate::value::{Value, changed_members};
+use crate::value::{Value, changed_members, unshared_runs};
 
 /// What a change means for one member of a quantifier's set.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,9 +115,10 @@ impl Prover<'_> {
             Ok(true)
         };
         match self.unseen_elements(quantifier, env)? {
-            Some(indices) => {
-                indices.into_iter().try_fold(true, |all, index| Ok(all && visit(&Value::from(index), Status::New)?))
-            }
+            Some(positions) => positions
+                .into_iter()
+                .flatten()
+                .try_fold(true, |all, at| Ok(all && visit(&Value::from(at + 1), Status::New)?)),
             None => self.with_work(quantifier, std::slice::from_ref(body), env, |work| {
                 Ok((body.stateless && self.is_settled(quantifier, work))
                     || self.each_of(quantifier, work, env, &mut visit)?)
@@ -124,24 +126,23 @@ impl Prover<'_> {
         }
     }
 
-    /// The indices of the new elements of a queue that changed only at its ends, if nothing else that the body reads did.
-    fn unseen_elements(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<std::ops::RangeInclusive<usize>>> {
-        let Some(Queue { sequence, place: queue, others }) = &quantifier.queue else { return Ok(None) };
-        let mut kept = usize::MAX;
-        for (path, how) in self.changes.of(queue.variable) {
-            match (path.get(queue.path.len()..), how) {
-                _ if !queue.meets(path, how, &self.bound.borrow()) => {}
-                (Some([]), How::Shifted { kept: count }) => kept = count,
-                (Some([Value::Int(index @ 1..)]), How::Entry) => kept = kept.min(*index as usize - 1),
-                _ => return Ok(None),
-            }
-        }
-        if kept == usize::MAX || self.is_touched(others) {
+    /// The positions in a queue whose elements it may not have had before, if nothing else that the body reads changed.
+    fn unseen_elements(&self, quantifier: &Quantifier, env: &Env) -> Result<Option<SmallVec<[Range<usize>; 2]>>> {
+        let Some(queue) = quantifier.queue.as_ref().filter(|queue| !self.is_touched(&queue.others)) else {
             return Ok(None);
-        }
-        Ok(match self.new.view(sequence, env, &Spare::default())? {
-            Value::Seq(items) => Some(kept + 1..=items.len()),
-            _ => None,
+        };
+        let (old_spare, new_spare) = (Spare::default(), Spare::default());
+        let (Value::Seq(old), Value::Seq(new)) =
+            (self.old.view(queue.sequence, env, &old_spare)?, self.new.view(queue.sequence, env, &new_spare)?)
+        else {
+            return Ok(None);
+        };
+        Ok(match new.starts_with(old).then_some(old.len()).or_else(|| kept_by_shift(old, new)) {
+            Some(kept) => Some(std::iter::once(kept..new.len()).collect()),
+            // An edit in place is left to the changed paths, which tell which part of the element it is in.
+            None if old.get(0) == new.get(0) || old.len() == new.len() && old.get(1) == new.get(1) => None,
+            // The search has jumped, and the queue has moved by any amount.
+            None => Some(unshared_runs(old, new).into()),
         })
     }
 

@@ -317,8 +317,15 @@ impl<'a> Compiler<'a> {
         }
         let set = self.code(|coder| coder.range_of(binder, env))?;
         let (is_blind, is_crowded) = (arguments.is_empty(), self.crowded.borrow().contains(&expr.id));
-        let chosen = |member| if is_blind { self.among_choices(expr, || chosen(member)) } else { chosen(member) };
-        if is_blind && !is_crowded && self.coder.borrow().constant_in(set).is_some_and(Choice::is_narrow) {
+        let is_narrow = self.coder.borrow().constant_in(set).map(Choice::is_narrow);
+        let chosen = |member| {
+            if is_blind {
+                self.among_choices(expr, is_narrow == Some(false), || chosen(member))
+            } else {
+                chosen(member)
+            }
+        };
+        if is_blind && !is_crowded && is_narrow == Some(true) {
             return self.each(set, chosen);
         }
 
@@ -329,10 +336,11 @@ impl<'a> Compiler<'a> {
         self.each(into, chosen)
     }
 
-    /// Compiles what follows the choice of an `\E`, and notes if the route now has too many.
-    fn among_choices(&self, exists: Expr, compile: impl FnOnce() -> Flow) -> Flow {
+    /// Compiles what follows the choice of an `\E`, and notes if the route now has too many. One from a wide set
+    /// is too many at any depth, since it would be looked into for each combination of the others.
+    fn among_choices(&self, exists: Expr, is_wide: bool, compile: impl FnOnce() -> Flow) -> Flow {
         self.choices.borrow_mut().push(exists.id);
-        if self.choices.borrow().len() > MAX_NESTED_CHOICES && !self.counts_repeats {
+        if (is_wide || self.choices.borrow().len() > MAX_NESTED_CHOICES) && !self.counts_repeats {
             self.crowded.borrow_mut().extend(self.choices.borrow().iter());
         }
         let flow = compile();

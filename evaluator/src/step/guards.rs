@@ -14,6 +14,8 @@ use crate::value::Value;
 
 /// A guard that lets more members through than this is left to the walk, which may not need them all.
 const MAX_PASSED: usize = 64;
+/// At most this many members that a guard rules out count as work.
+const MAX_COUNTED: u64 = 4096;
 
 impl Lookahead<'_> {
     /// What the guards that come first say. It stops at anything else, so it skips no effect and no failure, as a model
@@ -35,9 +37,9 @@ impl Lookahead<'_> {
                 .unfold(expr, env, |body, env| self.leading_guards(body, env))
                 .unwrap_or(ControlFlow::Break(None)),
             Kind::In(member, set) if Self::is_sought(member, env) => match self.stored(set, env) {
-                Some(set) if self.is_comparable_with(&set) => {
-                    self.among(&set).map_or(ControlFlow::Continue(()), |picks| ControlFlow::Break(Some(picks)))
-                }
+                Some(set) if self.is_comparable_with(&set) => self
+                    .counted(self.among(&set))
+                    .map_or(ControlFlow::Continue(()), |picks| ControlFlow::Break(Some(picks))),
                 _ => ControlFlow::Break(None),
             },
             kind => match (self.guard(expr, env), kind) {
@@ -46,12 +48,18 @@ impl Lookahead<'_> {
                 (None, Kind::Equal(left, right)) => {
                     let either_way = [(left, right), (right, left)];
                     ControlFlow::Break(either_way.into_iter().find_map(|(left, right)| {
-                        self.pinned(left, right, env).or_else(|| self.scanned(left, right, env))
+                        self.pinned(left, right, env).or_else(|| self.counted(self.scanned(left, right, env)))
                     }))
                 }
                 (None, _) => ControlFlow::Break(None),
             },
         })
+    }
+
+    /// Counts the members that a guard rules out as the work of trying them. Otherwise a log that says next to nothing
+    /// would visit far more states, at far more cost, before the limit on work ends its search.
+    fn counted(&self, candidates: Candidates) -> Candidates {
+        candidates.inspect(|_| limits::spend(self.set.size().unwrap_or_default().min(MAX_COUNTED)))
     }
 
     /// The truth of a formula that assigns nothing, if it depends on no variable without a value.
@@ -87,7 +95,7 @@ impl Lookahead<'_> {
         let (mut keys, mut unequal) = (Vec::new(), None);
         for (position, value) in function.values()?.iter().enumerate() {
             let value = path.iter().rev().try_fold(value, |value, key| value.get(key))?;
-            // Each key counts as a candidate, so that the limit on work still ends a hopeless search soon.
+
             limits::poll().ok()?;
             if unequal.is_some_and(|unequal| value.is(unequal)) {
                 continue;

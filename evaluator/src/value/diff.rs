@@ -1,8 +1,11 @@
 //! What changed between two values. The cost follows what they do not share.
 
 use super::cursor::{Cursor, find_unshared};
+use super::node::Rope;
 use super::{Seq, Set, Value};
+use rustc_hash::FxHashSet;
 use std::cmp::Ordering;
+use std::ops::Range;
 
 /// The most items that [`dropped_front`] looks for.
 const MAX_DROPPED: usize = 8;
@@ -124,6 +127,23 @@ pub fn each_unshared<'a>(
 ) -> bool {
     let refuses = |position, old, new| (!visit(position, old, new)).then_some(());
     find_unshared((&old.0, 0), (&new.0, 0), old.len().min(new.len()), refuses).is_none()
+}
+
+/// The positions of `new` outside the leaves that it shares with `old`, wherever those are in either.
+pub fn unshared_runs(old: &Seq, new: &Seq) -> Vec<Range<usize>> {
+    fn each_leaf(rope: &Rope, visit: &mut impl FnMut(&[Value])) {
+        match rope.height() {
+            0 => visit(rope.slots()),
+            _ => (0..rope.width()).for_each(|child| each_leaf(rope.child(child), visit)),
+        }
+    }
+    let (mut shared, mut runs, mut end) = (FxHashSet::default(), Vec::new(), 0);
+    each_leaf(&old.0, &mut |leaf| _ = shared.insert(leaf.as_ptr()));
+    each_leaf(&new.0, &mut |leaf| {
+        end += leaf.len();
+        runs.extend((!shared.contains(&leaf.as_ptr())).then(|| end - leaf.len()..end));
+    });
+    runs
 }
 
 /// The least `d` from 1 to 8 such that `new` starts with what `old` has after its first `d` items.

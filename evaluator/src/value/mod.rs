@@ -25,7 +25,7 @@ mod tail;
 mod text;
 
 pub use cursor::Iter;
-pub use diff::{changed_entries, changed_members, dropped_front, each_unshared};
+pub use diff::{changed_entries, changed_members, dropped_front, each_unshared, unshared_runs};
 pub use function::Map;
 pub use lazy::{Lazy, LazyFunction, MAX_LISTED, MAX_SETTLED, Predicate, Rule, Shape};
 pub use members::Members;
