@@ -78,7 +78,7 @@ fn the_monitor_agrees_with_plain_evaluation() {
 #[test]
 fn the_segments_of_a_range_are_renewed_rightly() {
     let grammar = Grammar::load("owners");
-    check(80, &["renewed", "made false", "made unevaluable"], |rng, census| {
+    check(200, &["renewed", "made false", "made unevaluable"], |rng, census| {
         wander(&Subject::new(grammar.module(0, rng)), rng, census);
     });
 }
