@@ -131,7 +131,6 @@ impl Search<'_> {
         first: Option<&State>,
         next: &EventRef,
     ) -> Result<Option<(State, SmallVec<[DefId; 4]>)>> {
-        limits::poll()?;
         if next.batch.order.is_some() || next.event().repeat {
             return Ok(None);
         }

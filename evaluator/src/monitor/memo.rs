@@ -132,30 +132,17 @@ impl Prover<'_> {
         tested: &Plan,
         idle: bool,
     ) -> Result<bool> {
-        if let Some(jump) = self.jump
-            && let Some(until) = quantifier.memo.borrow().settled_until(member, jump.at.get())
-        {
-            jump.shorten(until);
-            return Ok(true);
-        }
-        self.settle_afresh(quantifier, member, env, tested, idle)
-    }
-
-    #[inline(never)]
-    fn settle_afresh(
-        &self,
-        quantifier: &Quantifier,
-        member: &Value,
-        env: &Env,
-        tested: &Plan,
-        idle: bool,
-    ) -> Result<bool> {
         let test =
             || self.with_member(quantifier, member, env, tested, |env| Ok(self.prove(tested, env)?.is_some() == idle));
         let Some(jump) = self.jump else { return test() };
+        let at = jump.at.get();
+        if let Some(until) = quantifier.memo.borrow().settled_until(member, at) {
+            jump.shorten(until);
+            return Ok(true);
+        }
         let (passed, until) = jump.reach_of(test);
         if let (Ok(true), Some(until)) = (&passed, until) {
-            quantifier.memo.borrow_mut().note_settled(member, jump.at.get()..until);
+            quantifier.memo.borrow_mut().note_settled(member, at..until);
         }
         passed
     }

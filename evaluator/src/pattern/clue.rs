@@ -68,15 +68,14 @@ impl<'a> Clue<'a> {
         if let ([], Pattern::Exact(value)) = (self.path, self.pattern) { Some(value) } else { None }
     }
 
-    /// The scalars that the clue holds of, in order, if it gives one whole.
-    #[inline]
-    pub fn scalar_readings(&self) -> Option<impl Iterator<Item = Value> + use<>> {
-        let (model_value, scalar) = match (self.path, self.pattern) {
-            ([], Pattern::Exact(value)) if value.is_inline() => (None, value),
-            ([], Pattern::Text(string)) => (super::namesake(string), string),
-            _ => return None,
-        };
-        Some(model_value.into_iter().chain([scalar.clone()]))
+    /// The scalar that the clue gives whole, if it does, and the model value that this may also mean.
+    #[inline(always)]
+    pub fn scalar(&self) -> Option<(&'a Value, Option<Value>)> {
+        match (self.path, self.pattern) {
+            ([], Pattern::Exact(value)) if value.is_inline() => Some((value, None)),
+            ([], Pattern::Text(string)) => Some((string, super::namesake(string))),
+            _ => None,
+        }
     }
 
     /// Adds what this says of `value[key]`, for a key of the value's domain, if anything is certain. Nothing is for an

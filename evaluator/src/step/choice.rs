@@ -28,7 +28,8 @@ impl Walk<'_> {
         // A member that the event names is in the set or not, whether or not the other members can be evaluated.
         let try_named = || {
             let ([clue], Some(set)) = (&clues[..], binder.set) else { return None };
-            Some(clue.scalar_readings()?.try_for_each(|member| {
+            let (scalar, model_value) = clue.scalar()?;
+            Some(model_value.into_iter().chain([scalar.clone()]).try_for_each(|member| {
                 match attempt!(self, self.eval.has(set, &member, env)) {
                     true => try_member(member),
                     false => Ok(()),

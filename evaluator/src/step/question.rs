@@ -35,12 +35,10 @@ pub(super) enum Form {
 impl Form {
     #[inline(always)]
     pub fn of(argument: &Argument) -> Form {
-        match &argument.pattern {
-            _ if !argument.path.is_empty() => Form::Other,
-            Pattern::Text(string) if pattern::namesake(string).is_some() => Form::Twofold,
-            Pattern::Text(_) => Form::Plain,
-            Pattern::Exact(value) if value.is_inline() => Form::Plain,
-            _ => Form::Other,
+        match argument.clue().scalar() {
+            Some((_, None)) => Form::Plain,
+            Some((_, Some(_))) => Form::Twofold,
+            None => Form::Other,
         }
     }
 }
