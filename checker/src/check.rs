@@ -12,12 +12,12 @@ use tlatrace_evaluator::limits::{self, Limit, Limits};
 use tlatrace_evaluator::model::Model;
 use tlatrace_evaluator::pattern::Pattern;
 use tlatrace_evaluator::spec::{Part, Spec, SpecOptions, compile};
-use tlatrace_evaluator::step::{Routes, Steps};
+use tlatrace_evaluator::step::{Routes, Slices, Steps};
 
 use crate::log::{Stream, Trace};
 use crate::outcome::{LogOutcome, Place, Problem, Verdict};
 use crate::saved::{self, Saved};
-use crate::search::{self, Ending, Start};
+use crate::search::{self, Ending, Rereading, Start, Unsettled};
 use crate::{explain, start};
 
 /// The stack of every thread that evaluates. It is address space, and only what is used takes memory.
@@ -93,6 +93,7 @@ pub fn size(text: &str) -> Result<u64, String> {
 pub struct Checker {
     spec: &'static Spec,
     routes: Routes,
+    slices: Slices,
     options: CheckOptions,
     hidden: Vec<DefId>,
     /// The model of every log without a header, unless a constant is unset, a limit was reached, or one log could
@@ -119,8 +120,8 @@ impl Checker {
         let hidden =
             options.hidden.iter().map(|name| hidden_action(spec, &routes, name.trim())).collect::<Result<_, _>>()?;
         let resumed = options.resume.as_ref().map(|path| Saved::open(path, spec)).transpose()?;
-        let mut checker =
-            Checker { spec, routes, options, hidden, shared: None, resumed, was_full: AtomicBool::new(false) };
+        let (slices, was_full) = Default::default();
+        let mut checker = Checker { spec, routes, slices, options, hidden, shared: None, resumed, was_full };
         if spec.constants.iter().all(|constant| constant.value.is_some()) {
             let _limits = limits::enforce(checker.limits());
             checker.shared = match checker.model(Vec::new(), Arc::default()) {
@@ -144,18 +145,18 @@ impl Checker {
         let path = trace.name().to_owned();
         let limits = self.limits();
         let _limits = limits::enforce(limits);
-        let outcome = self.follow(trace, read_ahead, progress, limits, self.options.save_state.is_none());
+        let outcome = self.follow(trace, read_ahead, progress, limits, None);
         LogOutcome { path, ..outcome.unwrap_or_else(|outcome| *outcome) }
     }
 
-    /// Fails with the outcome of a log whose search cannot start.
+    /// Fails with the outcome of a log whose search cannot start. `earlier` is a hasty search of the same log.
     fn follow(
         &self,
         trace: Trace,
         read_ahead: bool,
         progress: &AtomicU64,
         limits: Limits,
-        may_hasten: bool,
+        earlier: Option<Unsettled>,
     ) -> Result<LogOutcome, Box<LogOutcome>> {
         let (again, remember_first) = (trace.again(), trace.has_edits());
         let mut stream = trace.open(self.spec, read_ahead);
@@ -182,15 +183,30 @@ impl Checker {
             max_states: self.options.max_states,
             remember_first,
             list_ends: self.options.save_state.is_some(),
-            may_hasten: may_hasten && again.is_some(),
+            may_hasten: earlier.is_none() && self.options.save_state.is_none() && again.is_some(),
         };
         let passed = progress.load(Relaxed);
         let mut batches = || first_batch.take().map_or_else(|| stream.next_batch(), |batch| Ok(Some(batch)));
-        let Some(mut conclusion) = search::search(steps, options, &mut batches, progress) else {
-            drop(stream);
-            progress.store(passed, Relaxed);
-            let again = again.expect("only a log that can be read again is searched in haste");
-            return self.follow(again, read_ahead, progress, limits, false);
+        let (mut unread, mut second) = (again.as_ref().and_then(Trace::again), None::<Stream>);
+        let can_reread = unread.is_some();
+        let mut reread = move || {
+            if let Some(trace) = unread.take() {
+                second.insert(trace.open(self.spec, read_ahead)).set_deadline(limits.deadline);
+            }
+            second.as_mut().map_or(Ok(None), Stream::next_batch)
+        };
+        let surveyed = earlier.map_or(0, |earlier| earlier.surveyed);
+        let rereading = can_reread.then_some(Rereading { batches: &mut reread, slices: &self.slices, surveyed });
+        let searched = search::search(steps, options, &mut batches, rereading, progress);
+        drop(reread);
+        let mut conclusion = match searched {
+            Ok(conclusion) => conclusion,
+            Err(unsettled) => {
+                drop(stream);
+                progress.store(passed, Relaxed);
+                let again = again.expect("only a log that can be read again is searched in haste");
+                return self.follow(again, read_ahead, progress, limits, Some(unsettled));
+            }
         };
         let has_drawn = host.has_drawn();
         if matches!(&conclusion.ending, Ending::Undecided { reason, .. } if reason.kind() == ErrorKind::Limit(Limit::Memory))

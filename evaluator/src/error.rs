@@ -5,7 +5,7 @@ use std::fmt;
 use tlatrace_parser::Span;
 
 /// The result of anything that evaluates.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// How many enclosing places an error remembers.
 const MAX_TRAIL: usize = 32;

@@ -74,7 +74,7 @@ pub struct Node {
 }
 
 /// A named operator or a `LAMBDA`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Definition {
     /// As the root module would write it: `Op` or `Inst!Op`.
     pub name: String,

@@ -54,14 +54,24 @@ impl Model {
     pub fn with_constant(&self, constant: ConstId, value: Value) -> Arc<Model> {
         let mut constants: Box<[_]> = self.constants.clone();
         constants[constant.0 as usize] = value.into();
-        Arc::new_cyclic(|this| Model {
+        let once = self.once.iter().map(|_| OnceLock::new()).collect();
+        Arc::new_cyclic(|this| Model { constants, once, ..self.copy(this) })
+    }
+
+    /// The same model, for a slice of its spec.
+    pub fn of_slice(&self, spec: &'static Spec) -> Arc<Model> {
+        Arc::new_cyclic(|this| Model { spec, ..self.copy(this) })
+    }
+
+    fn copy(&self, this: &Weak<Model>) -> Model {
+        Model {
             spec: self.spec,
             host: self.host.clone(),
-            constants,
-            once: self.once.iter().map(|_| OnceLock::new()).collect(),
+            constants: self.constants.clone(),
+            once: self.once.clone(),
             this: this.clone(),
             reading: self.reading.clone(),
-        })
+        }
     }
 
     fn confirm(&self, constant: ConstId, logged: &Pattern) -> Result<()> {

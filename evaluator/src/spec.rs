@@ -130,6 +130,7 @@ pub enum Part {
 }
 
 /// A compiled spec. It lives until the process ends, as its nodes do.
+#[derive(Clone)]
 pub struct Spec {
     /// The root module's name.
     pub name: String,

@@ -23,8 +23,9 @@ impl Search<'_> {
                 Ending::Undecided { reason, forks: self.forks() }
             }
             Stop::Error(error) => Ending::Failed(error),
-            Stop::Exhausted => {
-                match (&self.lost, self.window[last + 1].nodes.first().and_then(|node| node.breach.clone())) {
+            Stop::Exhausted | Stop::Refuted => {
+                let lost = self.lost.as_ref().filter(|_| matches!(stop, Stop::Exhausted));
+                match (lost, self.window[last + 1].nodes.first().and_then(|node| node.breach.clone())) {
                     (Some((reason, _)), _) => Ending::Undecided { reason: reason.clone(), forks: self.forks() },
                     (None, Some(breach)) => {
                         witness = (last + 1, 0);

@@ -1,5 +1,6 @@
 //! One task of the search: finding a node's successors, and checking the invariants on those that are new.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -12,6 +13,7 @@ use tlatrace_evaluator::step::{Emit, Trouble};
 
 use super::conclusion::Breach;
 use super::layer::{Arrival, Node, Position, Task};
+use super::moves::Move;
 use super::order::Cut;
 use super::{Search, Start};
 
@@ -69,7 +71,8 @@ impl Search<'_> {
         let any = Demand::default();
         let demand = event.as_ref().map_or(&any, |event| &event.event().demand);
         let observing = self.first_observation();
-        self.offer(expansion, arrival, Cut::default(), None, false, |_, emit| {
+        let start = Move { demand: Cow::Borrowed(demand), arrival, cut: Cut::default(), repeating: None };
+        self.offer(expansion, &start, |_, emit| {
             let Some(observing) = observing else { return steps.initial(demand, emit) };
             let mut is_met = false;
             let trouble = steps.initial(&observing, &mut |state, calls| {
@@ -96,46 +99,31 @@ impl Search<'_> {
     /// Returns whether one of the events is a `repeat`.
     #[inline]
     fn take_events(&mut self, expansion: &mut Expansion) -> Result<bool> {
-        let (steps, mut repeats) = (self.stepper, false);
         let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(false) };
-        for (index, cut) in expansion.from.cut.choices(&next) {
-            if expansion.room == 0 || expansion.from.repeating.is_some_and(|repeating| repeating != index) {
-                continue;
-            }
-            let event = &next.batch.events[index as usize];
-            let ending = event.repeat.then(|| event.demand.state_only());
-            repeats |= event.repeat;
-            let demand = ending.as_ref().unwrap_or(&event.demand);
-            self.offer(expansion, Arrival::Event(index), cut, None, demand.route != Route::Any, |from, emit| {
-                steps.successors(&from.state, from.first.as_ref().unwrap_or(&from.state), demand, emit)
-            })?;
+        let mut repeats = false;
+        for logged in expansion.from.logged(&next) {
+            repeats |= matches!(logged.arrival, Arrival::Event(index) if next.batch.events[index as usize].repeat);
+            self.make(expansion, &logged)?;
         }
         Ok(repeats)
     }
 
     fn take_unlogged(&mut self, expansion: &mut Expansion) -> Result<()> {
-        let steps = self.stepper;
         let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(()) };
-        let mut demands = Vec::new();
-        for (index, _) in expansion.from.cut.choices(&next) {
-            let event = &next.batch.events[index as usize];
-            if event.repeat && expansion.from.repeating.is_none_or(|repeating| repeating == index) {
-                demands.push((event.demand.action_only(), Some(index)));
-            }
+        let (from, hidden) = (expansion.from.clone(), self.options.hidden);
+        from.unlogged(&next, hidden).try_for_each(|unlogged| self.make(expansion, &unlogged))
+    }
+
+    #[inline]
+    fn make(&mut self, expansion: &mut Expansion, by: &Move) -> Result<()> {
+        if expansion.room == 0 {
+            return Ok(());
         }
-        let hidden =
-            self.options.hidden.iter().map(|&action| Demand { route: Route::Through(action), ..Demand::default() });
-        let repeating = expansion.from.repeating;
-        demands.extend(hidden.filter(|_| repeating.is_none()).map(|demand| (demand, None)));
-        for (demand, repeating) in demands {
-            if expansion.room > 0 {
-                let cut = expansion.from.cut.clone();
-                self.offer(expansion, Arrival::Unlogged, cut, repeating, false, |from, emit| {
-                    steps.successors(&from.state, &from.state, &demand, emit)
-                })?;
-            }
-        }
-        Ok(())
+        let stepper = self.stepper;
+        self.offer(expansion, by, |from, emit| {
+            let (state, first) = from.states();
+            stepper.successors(state, first, &by.demand, emit)
+        })
     }
 
     /// Adds each state that `find` gives, while there is room.
@@ -143,19 +131,17 @@ impl Search<'_> {
     fn offer(
         &mut self,
         expansion: &mut Expansion,
-        arrival: Arrival,
-        cut: Cut,
-        repeating: Option<u32>,
-        named: bool,
+        by: &Move,
         find: impl FnOnce(&Position, &mut Emit) -> Result<Trouble>,
     ) -> Result<()> {
         let from = expansion.from.clone();
         // A named action most likely did something, and a line with no name most likely did no more than it says.
+        let named = by.arrival != Arrival::Unlogged && by.demand.route != Route::Any;
         let changes_first = expansion.layer > 0 && named != self.contrary;
         let (mut reached, mut stutter) = (Ok(()), None);
         let mut reach = |state: State, calls: &[DefId]| {
             let first = from.first.clone().or_else(|| self.options.remember_first.then(|| state.clone()));
-            reached = self.reach(expansion, Position { state, first, cut: cut.clone(), repeating }, arrival, calls);
+            reached = self.reach(expansion, by.to(state, first), by.arrival, calls);
             if reached.is_ok() && expansion.room > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         let mut flow = ControlFlow::Continue(());
@@ -189,7 +175,9 @@ impl Search<'_> {
         calls: &[DefId],
     ) -> Result<()> {
         let layer = expansion.layer + usize::from(arrival != Arrival::Unlogged);
-        if self.window[layer].covers(&position, expansion.breach.is_some()) {
+        let is_new = !self.window[layer].covers(&position, expansion.breach.is_some());
+        self.count_copies(&expansion.from.state, &position.state, is_new)?;
+        if !is_new {
             return Ok(());
         }
         let mut breach = expansion.breach.clone();

@@ -14,13 +14,13 @@ pub type Batches<'a> = dyn FnMut() -> Result<Option<Batch>, LogError> + 'a;
 pub(super) struct Feed<'a> {
     batches: &'a mut Batches<'a>,
     current: Option<EventRef>,
-    progress: &'a AtomicU64,
+    progress: Option<&'a AtomicU64>,
     /// By variable.
     pub observed: Vec<bool>,
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(batches: &'a mut Batches<'a>, variables: usize, progress: &'a AtomicU64) -> Self {
+    pub fn new(batches: &'a mut Batches<'a>, variables: usize, progress: Option<&'a AtomicU64>) -> Self {
         Feed { batches, current: None, progress, observed: vec![false; variables] }
     }
 
@@ -34,7 +34,9 @@ impl<'a> Feed<'a> {
             current => {
                 let done = current.take().map(|last| (last.number, last.batch.events.len()));
                 let (number, count) = done.unwrap_or_default();
-                self.progress.fetch_add(count as u64, Ordering::Relaxed);
+                if let Some(progress) = self.progress {
+                    progress.fetch_add(count as u64, Ordering::Relaxed);
+                }
                 *current =
                     (self.batches)()?.map(|batch| EventRef { batch: Rc::new(batch), index: 0, number: number + 1 });
             }

@@ -6,15 +6,20 @@
 //!
 //! Only a rejection needs every state. So on a long log that keeps several possible and can be read again, the search
 //! turns hasty: it follows one behaviour and forgets old choices. If that leads nowhere, it is run again without haste.
+//! Either search, once it is stuck, asks a survey whether any behaviour at all gets past that event.
 
+mod budget;
 mod conclude;
 mod conclusion;
 mod expand;
 mod feed;
+mod foresight;
 mod layer;
+mod moves;
 mod order;
 mod past;
 mod stride;
+mod survey;
 mod window;
 
 use std::collections::BTreeSet;
@@ -26,13 +31,15 @@ use feed::Feed;
 use layer::{Arrival, Node, Position};
 use order::Cut;
 use stride::Pause;
+use survey::Survey;
 use tlatrace_evaluator::demand::Route;
 use tlatrace_evaluator::error::{Error, ErrorKind, Result};
 use tlatrace_evaluator::ir::DefId;
 use tlatrace_evaluator::limits::{self, Limit};
 use tlatrace_evaluator::monitor::Monitor;
+use tlatrace_evaluator::spec::Spec;
 use tlatrace_evaluator::state::State;
-use tlatrace_evaluator::step::{Stepper, Steps};
+use tlatrace_evaluator::step::{Slices, Stepper, Steps};
 use window::Window;
 
 use crate::log::LogError;
@@ -45,10 +52,6 @@ const NARROW: usize = 2;
 const PATIENCE: usize = 32;
 /// The states that each event adds to the allowance for trying old choices.
 const STATES_PER_EVENT: u64 = 32;
-/// This many open events add to the limit on states at once. Any more do so only as the oldest are closed.
-const CREDITED: usize = 4096;
-/// The states that a hasty search visits for one event before it gives way to a thorough one.
-const HASTY_STATES: u64 = 1 << 15;
 /// How many candidates and calls may be evaluated for each state that may be visited.
 const WORK_PER_STATE: u64 = 100;
 
@@ -77,14 +80,28 @@ pub struct Options<'a> {
     pub may_hasten: bool,
 }
 
+/// What a search needs to read its log a second time.
+pub struct Rereading<'a> {
+    pub batches: &'a mut Batches<'a>,
+    pub slices: &'a Slices,
+    /// A survey is known to find nothing about this many events.
+    pub surveyed: u64,
+}
+
+/// A search turned hasty and found no behaviour, which settles nothing.
+pub struct Unsettled {
+    /// As in [`Rereading`].
+    pub surveyed: u64,
+}
+
 /// Searches for a behaviour that matches the events. `progress` is advanced by the number of events passed.
-/// None if it turned hasty and found none, which settles nothing.
 pub fn search<'a>(
     steps: Steps<'a>,
     options: Options<'a>,
     batches: &'a mut Batches<'a>,
+    rereading: Option<Rereading<'a>>,
     progress: &'a AtomicU64,
-) -> Option<Conclusion> {
+) -> Result<Conclusion, Unsettled> {
     let spec = steps.model.spec;
     let position = Position { state: State::from_iter([]), first: None, cut: Cut::default(), repeating: None };
     let root = Node { position, parent: 0, arrival: Arrival::Start, calls: Default::default(), breach: None };
@@ -94,7 +111,7 @@ pub fn search<'a>(
         stepper: &stepper,
         options,
         monitor: Monitor::new(steps),
-        feed: Feed::new(batches, spec.variables.len(), progress),
+        feed: Feed::new(batches, spec.variables.len(), Some(progress)),
         window: Window::new(root, steps.routes.actions(), spec.definitions.len()),
         frontier: 0,
         first_event: 0,
@@ -110,11 +127,26 @@ pub fn search<'a>(
         may_catch_up: true,
         lost: None,
         pause: Pause::default(),
+        surveyed: rereading.as_ref().map_or(0, |rereading| rereading.surveyed),
+        survey: rereading.and_then(|again| Survey::new(steps, again.slices, options, again.batches)),
+        arrived: 0,
+        stuck_after: 0,
+        work_limit: 0,
+        copies_left: 0,
     };
     let stop = search.run();
+    let stop = if search.is_in_doubt(&stop) && search.is_refuted(u64::MAX) { Stop::Refuted } else { stop };
+    let unsettled = Unsettled { surveyed: search.surveyed };
     let conclusion = (!search.is_hasty || stop.outlasts_haste()).then(|| search.conclude(stop));
     limits::limit_work(u64::MAX);
-    conclusion
+    conclusion.ok_or(unsettled)
+}
+
+/// Whether taking a step and checking it has no effect.
+fn is_pure(spec: &Spec) -> bool {
+    let invariants = spec.invariants.iter().map(|invariant| invariant.expr);
+    let properties = spec.properties.iter().map(|property| property.expr);
+    invariants.chain(properties).chain(spec.next).all(|formula| !formula.impure)
 }
 
 /// Why the search ended.
@@ -122,6 +154,8 @@ enum Stop {
     EndOfLog,
     /// Nothing is left to try, or only what could not change the verdict.
     Exhausted,
+    /// A survey has shown that nothing left to try could change the verdict.
+    Refuted,
     Unreadable(LogError),
     Error(Error),
 }
@@ -130,7 +164,7 @@ impl Stop {
     /// Whether a thorough search would have ended in the same way.
     fn outlasts_haste(&self) -> bool {
         match self {
-            Stop::EndOfLog | Stop::Unreadable(_) => true,
+            Stop::EndOfLog | Stop::Refuted | Stop::Unreadable(_) => true,
             Stop::Error(error) => error.kind() == ErrorKind::Limit(Limit::Time),
             Stop::Exhausted => false,
         }
@@ -167,6 +201,17 @@ struct Search<'a> {
     /// Why some behaviours were never tried, and from which layer. The log can then be accepted, but not rejected.
     lost: Option<(Error, usize)>,
     pause: Pause,
+    /// None if the log cannot be read again, or no shortcut may be taken.
+    survey: Option<Survey<'a>>,
+    /// It finds nothing about this many events.
+    surveyed: u64,
+    /// `visited` when the frontier last moved.
+    arrived: u64,
+    /// Past this many states, the survey is asked.
+    stuck_after: u64,
+    work_limit: u64,
+    /// What building states may yet cost, before the frontier moves.
+    copies_left: u64,
 }
 
 impl Search<'_> {
@@ -197,6 +242,9 @@ impl Search<'_> {
                     return stop;
                 }
                 layer = self.frontier - 1;
+            }
+            if self.is_stuck_for_good() {
+                return Stop::Refuted;
             }
             match self.next_layer(layer) {
                 Some(next) => layer = next,
@@ -261,30 +309,6 @@ impl Search<'_> {
         self.drop_past().err().map(Stop::Error)
     }
 
-    #[inline]
-    fn renew_limits(&mut self) {
-        let earned = |layers| if self.open.iter().all(BTreeSet::is_empty) { 0 } else { self.earned_by(layers) };
-        let (states, credit, worked) = match (self.options.max_states, self.is_hasty) {
-            (states, true) => (states.min(HASTY_STATES), 0, 4 * HASTY_STATES),
-            (states, false) => (states, earned(CREDITED), states.saturating_add(earned(usize::MAX)).max(1_000_000)),
-        };
-        self.returns = 0;
-        self.sweep_after = self.visited.saturating_add(states);
-        self.visit_limit = self.sweep_after.saturating_add(credit);
-        limits::limit_work(limits::polls().saturating_add(worked.saturating_mul(WORK_PER_STATE)));
-    }
-
-    /// What the oldest layers that are held add to the limit on states.
-    #[inline]
-    fn earned_by(&self, layers: usize) -> u64 {
-        layers.min(self.frontier - self.window.oldest) as u64 * STATES_PER_EVENT
-    }
-
-    #[inline]
-    fn is_sweeping(&self) -> bool {
-        self.visited > self.sweep_after
-    }
-
     /// Where to go on after working on a layer.
     #[inline]
     fn next_layer(&mut self, layer: usize) -> Option<usize> {
@@ -304,8 +328,7 @@ impl Search<'_> {
         // A long log of few states each gets to its end this way, and one whose states multiply stops soon.
         if is_sweeping {
             let oldest = *open.first()?;
-            let credit = self.earned_by(oldest - self.window.oldest + CREDITED);
-            self.visit_limit = self.visit_limit.max(self.sweep_after.saturating_add(credit));
+            self.credit_sweep(oldest);
             return Some(oldest);
         }
         // The wrong choice may lie anywhere, so a place 2^n layers back is tried every 2^n returns.

@@ -15,7 +15,7 @@ use super::conclusion::EventRef;
 use super::layer::{Arrival, Node, Position};
 use super::order::Cut;
 use super::window::Tally;
-use super::{STATES_PER_EVENT, Search, Stop};
+use super::{STATES_PER_EVENT, Search, Stop, is_pure};
 use crate::outcome::Step;
 
 /// The most events that go by before a stride is tried again, since a failed one does its last step for nothing.
@@ -109,9 +109,7 @@ impl Search<'_> {
     }
 
     fn may_stride(&self) -> bool {
-        let (layer, spec) = (&self.window[self.frontier], self.steps.model.spec);
-        let properties = spec.invariants.iter().map(|invariant| invariant.expr);
-        let mut formulas = properties.chain(spec.properties.iter().map(|property| property.expr)).chain(spec.next);
+        let layer = &self.window[self.frontier];
         !self.steps.plain
             && self.frontier > self.first_event
             && self.options.hidden.is_empty()
@@ -120,7 +118,7 @@ impl Search<'_> {
             && layer.tasks[0].len() == 1
             && self.window[self.frontier + 1].nodes.is_empty()
             // The last step is taken again, and an effect must not be.
-            && formulas.all(|formula| !formula.impure)
+            && is_pure(self.steps.model.spec)
     }
 
     /// None if the event needs the whole search.

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use crate::ir::{DefId, Expr, Kind, Level, LocalId};
+use crate::ir::{DefId, Expr, Kind, Level, LocalId, Node, VarId};
+use crate::library::{Builtin, Role};
 use crate::limits::with_stack;
 use crate::spec::Spec;
 use crate::value::Name;
@@ -67,7 +68,7 @@ impl Routes {
         });
         let mut keeps = vec![None; spec.node_count as usize];
         for root in roots(spec) {
-            kept_by(spec, root, &mut keeps);
+            kept_by(spec, root, |_| 0, &mut keeps);
         }
         let mut actions = Vec::new();
         if let Some(next) = spec.next {
@@ -90,6 +91,16 @@ impl Routes {
     /// Whether a step of `Next` could go through this operator.
     pub fn next_reaches(&self, definition: DefId) -> bool {
         self.spec.next.is_some_and(|next| self.target(definition).reaches(next))
+    }
+
+    /// The variables that no step of `Next` changes, other than by `Append`.
+    pub fn only_appended_to(&self) -> Vec<VarId> {
+        let mut known = vec![None; self.spec.node_count as usize];
+        let kept = self.spec.next.map_or(0, |next| kept_by(self.spec, next, appended_by, &mut known));
+        (0..self.spec.variables.len() as u32)
+            .map(VarId)
+            .filter(|&variable| kept & super::variable_bit(variable) != 0)
+            .collect()
     }
 
     /// Whether a step can go through one of the [`actions`](Self::actions) in a formula.
@@ -230,7 +241,8 @@ fn spread(spec: &Spec, mut own: impl FnMut(Expr) -> u64) -> Vec<u64> {
     marks
 }
 
-fn kept_by(spec: &Spec, expr: Expr, keeps: &mut [Option<u64>]) -> u64 {
+/// The variables that every route leaves unchanged, or of which `also` is true for some conjunct.
+fn kept_by(spec: &Spec, expr: Expr, also: fn(Expr) -> u64, keeps: &mut [Option<u64>]) -> u64 {
     if let Some(kept) = keeps[expr.id as usize] {
         return kept;
     }
@@ -240,17 +252,30 @@ fn kept_by(spec: &Spec, expr: Expr, keeps: &mut [Option<u64>]) -> u64 {
         Kind::Call(definition, _) => vec![spec.definition(definition).body],
         _ => branches(expr),
     };
-    let of_parts: Vec<_> = parts.iter().map(|part| with_stack(|| kept_by(spec, part, keeps))).collect();
+    let of_parts: Vec<_> = parts.iter().map(|part| with_stack(|| kept_by(spec, part, also, keeps))).collect();
     let kept = match &expr.kind {
         Kind::Keep(variables) => variables.iter().fold(0, |kept, variable| kept | super::variable_bit(*variable)),
         Kind::And(_) | Kind::Call(..) | Kind::Exists(..) | Kind::Let(..) | Kind::RealStep(..) => {
             of_parts.iter().fold(0, |all, kept| all | kept)
         }
         Kind::Or(_) | Kind::If(..) | Kind::Case(..) => of_parts.iter().fold(u64::MAX, |all, kept| all & kept),
-        _ => 0,
+        _ => also(expr),
     };
     keeps[expr.id as usize] = Some(kept);
     kept
+}
+
+/// The variable of `v' = v` or `v' = Append(v, e)`.
+fn appended_by(formula: Expr) -> u64 {
+    let Kind::Equal(Node { kind: Kind::Prime(Node { kind: Kind::Variable(variable), .. }), .. }, mut new) =
+        formula.kind
+    else {
+        return 0;
+    };
+    while let Kind::Builtin(Builtin { role: Role::Append, .. }, args) = &new.kind {
+        new = args[0];
+    }
+    if matches!(new.kind, Kind::Variable(old) if old == *variable) { super::variable_bit(*variable) } else { 0 }
 }
 
 /// The parameter of the target that `local` is passed as, on every route from `expr` to it.

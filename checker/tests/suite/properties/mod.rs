@@ -10,6 +10,7 @@ mod orders;
 mod reference;
 mod resumed;
 mod steps;
+mod surveys;
 mod temporal;
 mod terms;
 

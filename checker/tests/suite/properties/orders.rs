@@ -14,7 +14,7 @@ use super::{Subject, check};
 const PROCESSES: usize = 3;
 
 /// Gives each step to a process, with stamps that agree with the log's order, and lists one process after another.
-fn dealt(log: &[Json], rng: &mut Rng) -> Vec<Json> {
+pub fn dealt(log: &[Json], rng: &mut Rng) -> Vec<Json> {
     let (stamps, mut clocks) = (rng.u8(..3), [[0; PROCESSES]; PROCESSES]);
     let mut by_process = vec![Vec::new(); PROCESSES];
     for (time, event) in log.iter().enumerate() {

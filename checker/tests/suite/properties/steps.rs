@@ -16,7 +16,7 @@ use super::invariants::shown;
 use super::{Census, Subject, check};
 
 /// Adds `args` to an event. They are guesses, from so few values that many are right.
-fn guess_arguments(subject: &Subject, event: &mut Json, rng: &mut Rng) {
+pub fn guess_arguments(subject: &Subject, event: &mut Json, rng: &mut Rng) {
     let spec = subject.model.spec;
     let Some(action) = event["action"].as_str().and_then(|name| spec.operator(name).ok()) else { return };
     let name = |local: tlatrace_evaluator::ir::LocalId| spec.locals[local.0 as usize].name.text();

@@ -1,0 +1,116 @@
+//! How much the search may do for one event, and the survey that can spare it the rest.
+
+use std::collections::BTreeSet;
+
+use tlatrace_evaluator::error::{Error, ErrorKind, Result};
+use tlatrace_evaluator::limits::{self, Limit};
+use tlatrace_evaluator::state::State;
+use tlatrace_evaluator::value::Value;
+
+use super::survey::Finding;
+use super::{STATES_PER_EVENT, Search, Stop, WORK_PER_STATE};
+
+/// This many open events add to the limit on states at once. Any more do so only as the oldest are closed.
+const CREDITED: usize = 4096;
+/// The states that a hasty search visits for one event before it gives way to a thorough one.
+const HASTY_STATES: u64 = 1 << 15;
+/// The survey is first asked once one event has taken this share of the states allowed, and then whenever they double.
+const STUCK: u64 = 256;
+/// How many items may be copied for each state that may be visited. A copy that is kept counts several times.
+const COPIES_PER_STATE: u64 = 400;
+const KEPT: u64 = 3;
+
+impl Search<'_> {
+    #[inline]
+    pub(super) fn renew_limits(&mut self) {
+        let earned = |layers| if self.open.iter().all(BTreeSet::is_empty) { 0 } else { self.earned_by(layers) };
+        let (states, credit, worked) = match (self.options.max_states, self.is_hasty) {
+            (states, true) => (states.min(HASTY_STATES), 0, 4 * HASTY_STATES),
+            (states, false) => (states, earned(CREDITED), states.saturating_add(earned(usize::MAX)).max(1_000_000)),
+        };
+        self.returns = 0;
+        (self.arrived, self.stuck_after) = (self.visited, self.visited + self.options.max_states.min(1 << 20) / STUCK);
+        self.sweep_after = self.visited.saturating_add(states);
+        self.visit_limit = self.sweep_after.saturating_add(credit);
+        self.copies_left = worked.saturating_mul(COPIES_PER_STATE);
+        self.work_limit = limits::polls().saturating_add(worked.saturating_mul(WORK_PER_STATE));
+        limits::limit_work(self.work_limit);
+    }
+
+    /// What the oldest layers that are held add to the limit on states.
+    #[inline]
+    fn earned_by(&self, layers: usize) -> u64 {
+        layers.min(self.frontier - self.window.oldest) as u64 * STATES_PER_EVENT
+    }
+
+    /// Raises the limit on states for a sweep that has closed the layers before this one.
+    pub(super) fn credit_sweep(&mut self, layer: usize) {
+        let credit = self.earned_by(layer - self.window.oldest + CREDITED);
+        self.visit_limit = self.visit_limit.max(self.sweep_after.saturating_add(credit));
+    }
+
+    #[inline]
+    pub(super) fn is_sweeping(&self) -> bool {
+        self.visited > self.sweep_after
+    }
+
+    /// Counts the cost of building a state, which for large values is far more than that of finding the step.
+    #[inline]
+    pub(super) fn count_copies(&mut self, from: &State, to: &State, is_new: bool) -> Result<()> {
+        let changed = from.iter().zip(to.iter()).filter(|(old, new)| !old.is(new));
+        let copies = changed.map(|(_, new)| copied_by_edit(new)).sum::<u64>() * if is_new { KEPT } else { 1 };
+        let spent = || Error::of(ErrorKind::Limit(Limit::States), "the limit on states was reached");
+        self.copies_left = self.copies_left.checked_sub(copies).ok_or_else(spent)?;
+        Ok(())
+    }
+
+    /// Asks the survey, if that is due. It gets as long as the search has had, so a good log loses little to it.
+    #[inline]
+    pub(super) fn is_stuck_for_good(&mut self) -> bool {
+        self.visited > self.stuck_after && {
+            let spent = self.visited - self.arrived;
+            self.stuck_after = self.visited + spent;
+            self.is_refuted(spent)
+        }
+    }
+
+    /// Whether the search has ended without having tried everything.
+    pub(super) fn is_in_doubt(&self, stop: &Stop) -> bool {
+        match stop {
+            Stop::Exhausted => self.is_hasty || self.lost.is_some(),
+            Stop::Error(error) => error.kind() == ErrorKind::Limit(Limit::States),
+            Stop::EndOfLog | Stop::Refuted | Stop::Unreadable(_) => false,
+        }
+    }
+
+    /// Whether the survey shows, within `allowance` more states, that the frontier can move no further.
+    #[cold]
+    pub(super) fn is_refuted(&mut self, allowance: u64) -> bool {
+        let events = (self.frontier + 1 - self.first_event) as u64;
+        let Some(survey) = self.survey.as_mut().filter(|_| self.frontier > 0 && events > self.surveyed) else {
+            return false;
+        };
+        let polls = limits::polls();
+        let finding = survey.through(events, allowance);
+        self.work_limit = self.work_limit.saturating_add(limits::polls() - polls);
+        limits::limit_work(self.work_limit);
+        match finding {
+            Some(Finding::Unmatched) => return true,
+            // The states in a survey need not be possible, so it takes a behaviour to tell this from a rejection.
+            Some(Finding::Unsound) => return !self.window[self.frontier + 1].nodes.is_empty(),
+            Some(Finding::Nothing) => self.surveyed = events,
+            None => {}
+        }
+        false
+    }
+}
+
+/// About how many items are copied by one edit of a value: a node for each level of its tree.
+#[inline]
+fn copied_by_edit(value: &Value) -> u64 {
+    let items = match value {
+        Value::Set(set) => set.len(),
+        _ => value.values().map_or(0, |values| values.len()),
+    } as u64;
+    [items, items >> 5, items >> 10].into_iter().map(|width| width.min(32)).sum()
+}

@@ -1,0 +1,97 @@
+//! Slices against the whole spec, and a search that asks its survey at every turn against one that has none.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::AtomicU64;
+
+use tlatrace::check::{CheckOptions, Checker};
+use tlatrace::log::{LogOptions, Trace};
+use tlatrace::outcome::Verdict;
+use tlatrace_evaluator::demand::Demand;
+use tlatrace_evaluator::step::{Slices, Stepper, Steps, Trouble};
+
+use super::events::{arrivals, decoded, event};
+use super::grammar::Grammar;
+use super::logs::{lines, mutate, outcome, recorded, some_hidden};
+use super::orders::dealt;
+use super::steps::guess_arguments;
+use super::{Subject, check};
+use crate::program::Folder;
+
+#[test]
+fn a_slice_loses_no_step() {
+    let grammar = Grammar::load("steps");
+    check(150, &["kept", "kept with args", "troubled"], |rng, census| {
+        let (subject, slices) = (Subject::new(grammar.module(rng.u32(1..=2), rng)), Slices::default());
+        let (spec, mut from) = (subject.model.spec, None);
+        for _ in 0..6 {
+            let all = arrivals(subject.steps(false), from.as_ref(), &Demand::default());
+            let surely = rng.usize(..spec.variables.len());
+            let forgotten = (0..spec.variables.len()).map(|variable| variable == surely || rng.u8(..8) == 0);
+            let slice = slices.without(spec, &subject.routes, forgotten.collect());
+            let model = subject.model.of_slice(slice.spec);
+            let stepper = Stepper::new(Steps { model: &model, routes: &slice.routes, plain: false });
+            let stepper = if rng.bool() { stepper.eager() } else { stepper };
+            for from in from.iter().cycle().take((2000 / all.len()).min(12)) {
+                let mut event = event(&subject, Some(from), &all[rng.usize(..all.len())], rng.u8(..=8), rng);
+                guess_arguments(&subject, &mut event, rng);
+                let demand = decoded(&subject, &[event.to_string()]).remove(0).demand;
+                let (start, mut found) = (slice.state(from), Vec::new());
+                let trouble = stepper.successors(&start, &start, &slice.demand(&demand), &mut |state, _| {
+                    found.push(state);
+                    ControlFlow::Continue(())
+                });
+                let Ok(Trouble { failure: None, unlisted: None }) = trouble else {
+                    census.note("troubled");
+                    continue;
+                };
+                for (to, _) in arrivals(subject.steps(false), Some(from), &demand) {
+                    assert!(found.contains(&slice.state(&to)), "{:?}\n{event}\n{}", slice.forgotten(), subject.text);
+                    census.note(if demand.args.is_empty() { "kept" } else { "kept with args" });
+                }
+            }
+            from = rng.choice(all).map(|(state, _)| state);
+        }
+    });
+}
+
+#[test]
+fn a_survey_changes_no_verdict() {
+    let (grammar, folder) = (Grammar::load("logs"), Folder::with(&[]));
+    check(150, &["accepted", "rejected", "violated", "decided by a survey"], |rng, census| {
+        let (subject, hidden) = (Subject::new(grammar.module(1, rng)), some_hidden(rng));
+        let checker = |options| {
+            Checker::new(&subject.options, CheckOptions { hidden: hidden.clone(), max_memory: u64::MAX, ..options })
+                .unwrap()
+        };
+        for length in [3, 6, 12, 12, 40] {
+            let mut log = recorded(&subject, length, &hidden, rng);
+            (0..rng.u8(..3)).for_each(|_| mutate(&mut log, rng));
+            let options = LogOptions { concurrent: length <= 12 && rng.u8(..4) == 0, ..LogOptions::default() };
+            let mut thorough = CheckOptions::default();
+            if options.concurrent {
+                let steps = log.split_off(usize::from(log[0]["action"] == "Init"));
+                log.extend(dealt(&steps, rng));
+            } else if rng.u8(..4) == 0 {
+                let saving = CheckOptions { save_state: Some(folder.path("saved")), ..CheckOptions::default() };
+                if outcome(&checker(saving.clone()), &log[..1], &options, false).verdict == Verdict::Accepted {
+                    thorough.resume = saving.save_state;
+                    log.remove(0);
+                }
+            }
+            // A reader cannot be read again, so it gets no survey.
+            let expected = outcome(&checker(thorough.clone()), &log, &options, false);
+            let sparing = checker(CheckOptions { max_states: [8, 24, 70, 250, 1000][rng.usize(..5)], ..thorough });
+            let text = lines(&log).join("\n") + "\n";
+            let trace = Trace::from_bytes("log", text.as_bytes().into(), &options);
+            let found = sparing.check(trace, false, &AtomicU64::default());
+            if found.verdict != Verdict::Inconclusive {
+                let case = format!("{}\nhidden {hidden:?}\n{text}", subject.text);
+                assert_eq!((found.verdict, found.events), (expected.verdict, expected.events), "{case}");
+                if outcome(&sparing, &log, &options, false).verdict == Verdict::Inconclusive {
+                    census.note("decided by a survey");
+                }
+            }
+            census.note(found.verdict.name());
+        }
+    });
+}
