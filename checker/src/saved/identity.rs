@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tlatrace_evaluator::error::Result;
@@ -63,7 +64,7 @@ pub fn constants(model: &Model) -> Result<BTreeMap<String, Constant>> {
     let spec = model.spec;
     let constants = (0..).map(ConstId).zip(&spec.constants).map(|(id, constant)| {
         let value = model.constant(id)?;
-        let digest = match value_hash(&value) {
+        let digest = match value_hash(&value, &mut FxHashMap::default()) {
             Some(hash) => format!("{hash:032x}"),
             None => digest(&constant.value.map(|expr| formula(spec, expr))),
         };
@@ -83,14 +84,17 @@ fn hash(data: &impl Serialize) -> u128 {
 }
 
 /// It does not depend on the order of names, which follows their first appearance.
-fn value_hash(value: &Value) -> Option<u128> {
-    let mut entry = Entry::of(value, value_hash)?;
+fn value_hash(value: &Value, known: &mut FxHashMap<Value, u128>) -> Option<u128> {
+    if let Some(&hash) = known.get(value) {
+        return Some(hash);
+    }
+    let mut entry = Entry::of(value, |part| value_hash(part, known))?;
     match &mut entry {
         Entry::Set(members) => members.sort_unstable(),
         Entry::Map(entries) | Entry::Records(entries) => entries.sort_unstable(),
         _ => {}
     }
-    Some(hash(&entry))
+    Some(*known.entry(value.clone()).or_insert(hash(&entry)))
 }
 
 /// A formula's name if it has one, and else its text. One that is cut out of `SPECIFICATION` has its arguments too.

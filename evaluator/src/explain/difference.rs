@@ -53,6 +53,8 @@ pub fn path_text(name: &str, path: &[Value]) -> String {
 
 /// The first parts in which two values differ.
 pub fn differences(old: &Value, new: &Value) -> Vec<Difference> {
+    // Once digests are known, deep values that differ only at the bottom are not walked again at every level.
+    let _ = (old.digest(), new.digest());
     let mut found = Vec::new();
     compare(Some(old), Some(new), &[], &mut found);
     found

@@ -1,7 +1,7 @@
 //! Hashes of values. Equal values have equal digests however they were built; the converse is never relied on.
 
 use super::node::Rope;
-use super::{Kind, MAX_SETTLED, Value};
+use super::{MAX_LISTED, MAX_SETTLED, Value};
 use crate::limits::with_stack;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::atomic::Ordering::Relaxed;
@@ -94,10 +94,16 @@ impl Value {
             Value::Map(map) => mix(mix(7, map.domain().0.digest()), map.values().0.digest()),
             Value::Set(set) if set.len() as u64 <= MAX_SETTLED => mix(8, set.0.digest()),
             // A set this large may be listed or lazy, and must hash alike in both forms without being listed for it.
-            _ if self.size().is_some_and(|size| size > MAX_SETTLED) => mix(9, self.size().unwrap_or_default()),
-            _ => match self.listed() {
-                Ok(listed) => listed.digest(),
-                Err(_) => mix(10, u64::from(self.kind() == Kind::Set)),
+            _ if let Some(size) = self.size()
+                && size > MAX_SETTLED
+                && (size <= MAX_LISTED || self.shape().is_none()) =>
+            {
+                mix(9, size)
+            }
+            _ => match (self.listed_if_possible(), self) {
+                (Some(listed), _) => listed.digest(),
+                (None, Value::Lazy(lazy)) => mix(10, lazy.digest_of_shape()),
+                (None, _) => unreachable!("only a lazy value may have no listing"),
             },
         }
     }

@@ -3,6 +3,7 @@
 use super::cursor::find_unshared;
 use super::extent::Extent;
 use super::node::Rope;
+use super::twins::measured;
 use super::{Kind, SHOWN, Shape, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{poll, with_stack};
@@ -44,7 +45,10 @@ impl Value {
                     && equal_items(&left.values().0, &right.values().0)?)
             }
             _ if self.kind() != other.kind() => Err(incomparable(self, other)),
-            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => with_stack(|| equal_lazy(self, other)),
+            (Value::Lazy(left), Value::Lazy(right)) if left.mark().matches(right.mark()) => Ok(true),
+            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => {
+                remembered(measured(0, || equal_lazy(self, other)), self, other)
+            }
             _ => Ok(self == other),
         }
     }
@@ -81,11 +85,21 @@ impl Value {
 }
 
 fn equal_items(left: &Rope, right: &Rope) -> Result<bool> {
-    if left.is(right) || left.len() != right.len() {
+    if left.is(right) || left.len() != right.len() || left.is_twin_of(right) {
         return Ok(left.len() == right.len());
     }
     let differs = |_, left: &Value, right: &Value| Some(left.equals(right)).filter(|same| !matches!(same, Ok(true)));
-    with_stack(|| find_unshared((left, 0), (right, 0), left.len(), differs)).unwrap_or(Ok(true))
+    let compare = || find_unshared((left, 0), (right, 0), left.len(), differs).unwrap_or(Ok(true));
+    remembered(measured(left.len(), compare), left, right)
+}
+
+/// Only `==` makes twins, since `=` also holds of infinite sets that are described in different ways.
+#[inline(always)]
+fn remembered<T: Eq>((same, took_long): (Result<bool>, bool), left: &T, right: &T) -> Result<bool> {
+    if took_long && matches!(same, Ok(true)) {
+        _ = left == right;
+    }
+    same
 }
 
 fn equal_lazy(left: &Value, right: &Value) -> Result<bool> {

@@ -2,10 +2,12 @@
 
 use super::extent::Extent;
 use super::function::outside_domain;
+use super::twins::Mark;
 use super::{Kind, SHOWN, Set, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{poll, with_stack};
 use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The most members that a lazy set, or the domain of a lazy function, may have and still be listed.
@@ -13,6 +15,9 @@ pub const MAX_LISTED: u64 = 10_000_000;
 
 /// The most members that [`Value::settled`] lists.
 pub const MAX_SETTLED: u64 = 1 << 20;
+
+/// No type that people write nests deeper than this.
+const ORDINARY_HEIGHT: u8 = 8;
 
 /// The condition of `{x \in S : P}`.
 pub type Predicate = Arc<dyn Fn(&Value) -> Result<bool> + Send + Sync>;
@@ -56,6 +61,22 @@ pub enum Shape {
     Function(LazyFunction),
 }
 
+impl Shape {
+    #[inline]
+    fn height(&self) -> u8 {
+        let around = |part: &Value| if let Value::Lazy(lazy) = part { lazy.0.height.saturating_add(1) } else { 0 };
+        match self {
+            Shape::PowerSet(base) | Shape::Sequences(base) | Shape::Filter(base, _) => around(base),
+            Shape::Records(_, parts) | Shape::Product(parts) => parts.iter().map(around).max().unwrap_or(0),
+            Shape::Functions(left, right)
+            | Shape::Union(left, right)
+            | Shape::Intersection(left, right)
+            | Shape::Difference(left, right) => around(left).max(around(right)),
+            _ => 0,
+        }
+    }
+}
+
 /// A function whose values are computed when they are first asked for.
 pub struct LazyFunction {
     domain: Value,
@@ -94,6 +115,11 @@ struct Description {
     shape: Shape,
     extent: Extent,
     listing: OnceLock<Value>,
+    /// The digest of the shape, for a value that has no listing.
+    digest: OnceLock<u64>,
+    mark: Mark,
+    /// How deeply descriptions nest in it.
+    height: u8,
 }
 
 impl Drop for Description {
@@ -120,6 +146,22 @@ impl Lazy {
     pub(super) fn listing(&self) -> Option<&Value> {
         self.0.listing.get()
     }
+
+    /// Tells other lazy values that are known to be equal.
+    pub(super) fn mark(&self) -> &Mark {
+        &self.0.mark
+    }
+
+    /// A hash of the description, which is what orders a value that cannot be listed.
+    pub(super) fn digest_of_shape(&self) -> u64 {
+        if let Some(digest) = self.0.digest.get() {
+            return *digest;
+        }
+        // An operand's digest may run any rule, so no lock is held meanwhile.
+        let (variant, operands, _) = super::order::describe(self.shape());
+        let digest = with_stack(|| rustc_hash::FxBuildHasher.hash_one((variant, operands)));
+        *self.0.digest.get_or_init(|| digest)
+    }
 }
 
 impl From<Shape> for Value {
@@ -131,7 +173,8 @@ impl From<Shape> for Value {
                 Set::from_iter([Value::tuple([])]).into()
             }
             (extent, shape) => {
-                Value::Lazy(Lazy(triomphe::Arc::new(Description { shape, extent, listing: OnceLock::new() })))
+                let ((listing, digest, mark), height) = (Default::default(), shape.height());
+                Value::Lazy(Lazy(triomphe::Arc::new(Description { shape, extent, listing, digest, mark, height })))
             }
         }
     }
@@ -224,6 +267,26 @@ impl Value {
         }
         let listing = with_stack(|| self.list(lazy.shape()))?;
         Ok(lazy.0.listing.get_or_init(|| listing))
+    }
+
+    /// Whether this is a description that nests unusually deeply.
+    #[inline(always)]
+    pub(super) fn is_tall(&self) -> bool {
+        matches!(self, Value::Lazy(lazy) if lazy.0.height > ORDINARY_HEIGHT)
+    }
+
+    /// Polls the limits in a walk over a tall description. One whose parts are shared has exponentially many paths.
+    #[inline(always)]
+    pub(super) fn poll_if_tall(&self) -> Result<()> {
+        if self.is_tall() { poll() } else { Ok(()) }
+    }
+
+    /// Like [`listed`](Value::listed), without the cost of saying why not.
+    pub(super) fn listed_if_possible(&self) -> Option<&Value> {
+        match self {
+            Value::Lazy(lazy) if !lazy.extent().is_within(MAX_LISTED) => None,
+            _ => self.listed().ok(),
+        }
     }
 
     #[inline(never)]

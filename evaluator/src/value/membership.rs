@@ -16,15 +16,24 @@ impl Value {
     /// not model values but none of the value's kind.
     #[inline(always)]
     pub fn contains(&self, value: &Value) -> Result<bool> {
-        if self.has(value)? { Ok(true) } else { self.check_comparable(value).map(|()| false) }
+        if self.has(value)? { Ok(true) } else { self.contains_otherwise(value) }
     }
 
+    /// The answer for a value that `has` does not find.
     #[inline(never)]
-    fn check_comparable(&self, value: &Value) -> Result<()> {
+    fn contains_otherwise(&self, value: &Value) -> Result<bool> {
+        // A set with no listing is kept by its description, and only `=` can tell that two describe the same.
+        if let (Value::Set(set), Value::Lazy(_)) = (self, value) {
+            for member in set.iter().rev().take_while(|member| member.kind() == value.kind()) {
+                if member.shape().is_some() && member.equals(value)? {
+                    return Ok(true);
+                }
+            }
+        }
         let kind = value.kind();
         let mut others = [Kind::Boolean, Kind::Integer, Kind::String, Kind::Function, Kind::Set].into_iter();
         if kind == Kind::Model || self.may_have_kind(kind) || !others.any(|other| self.may_have_kind(other)) {
-            return Ok(());
+            return Ok(false);
         }
         let (value, kind, set) = (value.abridged(SHOWN), value.kind_name(), self.abridged(SHOWN));
         Err(Error::new(format!("cannot compare {kind}, {value}, with the members of {set}")))
@@ -67,6 +76,7 @@ impl Value {
 
     #[inline(never)]
     fn has_by_shape(&self, shape: &Shape, value: &Value) -> Result<bool> {
+        self.poll_if_tall()?;
         let each_in = |values: &super::Seq, sets: &[Value]| all(values.iter().zip(sets), |(value, set)| set.has(value));
         with_stack(|| match shape {
             Shape::Range(..) => Ok(false),
@@ -147,6 +157,7 @@ impl Value {
         };
         let both_in = |low: &Value, high: &Value| Ok(Some(other.has(low)? && other.has(high)?));
         let Some(shape) = self.shape() else { return Ok(None) };
+        self.poll_if_tall().and(other.poll_if_tall())?;
         Ok(match (shape, other.shape()) {
             (_, Some(Shape::Any)) | (Naturals, Some(Naturals | Integers)) => Some(true),
             (Integers, Some(Integers)) | (Shape::Strings, Some(Shape::Strings)) => Some(true),

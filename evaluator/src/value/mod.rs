@@ -23,6 +23,7 @@ mod seq;
 mod set;
 mod tail;
 mod text;
+mod twins;
 
 pub use cursor::Iter;
 pub use diff::{changed_entries, changed_members, dropped_front, each_unshared, unshared_runs};

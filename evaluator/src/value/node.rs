@@ -4,6 +4,7 @@
 //! with `w` children has the children (as `Seq`s), then where each ends (as `Int`s), then, if the rope is sorted, the
 //! first item of each. So neither indexing nor searching visits a child that it does not enter.
 
+use super::twins::Mark;
 use super::{Seq, Set, Value};
 use crate::limits::with_stack;
 use std::cmp::Ordering;
@@ -22,6 +23,8 @@ pub(super) struct Header {
     width: u8,
     /// Zero until it has been computed.
     pub digest: AtomicU64,
+    /// Tells other ropes that are known to have the same items.
+    pub mark: Mark,
     /// Empty except at the root of a `Map`.
     pub domain: Set,
 }
@@ -90,7 +93,14 @@ impl Rope {
 
     #[inline]
     fn node(len: usize, height: u8, width: usize, slots: impl ExactSizeIterator<Item = Value>) -> Rope {
-        let header = Header { len, height, width: width as u8, digest: AtomicU64::new(0), domain: Set::default() };
+        let header = Header {
+            len,
+            height,
+            width: width as u8,
+            digest: AtomicU64::new(0),
+            mark: Mark::default(),
+            domain: Set::default(),
+        };
         Rope((len > 0).then(|| ThinArc::from_header_and_iter(header, slots)))
     }
 
@@ -147,7 +157,7 @@ impl Rope {
             let (child, start) = self.locate(index);
             (child, Value::Seq(Seq(self.child(child).with_item(index - start, item))))
         };
-        let header = Header { digest: AtomicU64::new(0), domain: old.domain.clone(), ..*old };
+        let header = Header { digest: AtomicU64::new(0), mark: Mark::default(), domain: old.domain.clone(), ..*old };
         let slots = Spliced::new(&node.slice[..slot], Some(new), &node.slice[slot + 1..]);
         Rope(Some(ThinArc::from_header_and_iter(header, slots)))
     }
@@ -159,6 +169,7 @@ impl Rope {
         node.with_arc_mut(|node| {
             Arc::get_mut(node).is_some_and(|node| {
                 *node.header_mut().digest.get_mut() = 0;
+                node.header_mut().mark = Mark::default();
                 node.slice_mut().get_mut(index).map(edit).is_some()
             })
         })

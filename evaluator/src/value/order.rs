@@ -5,8 +5,8 @@
 
 use super::cursor::find_unshared;
 use super::node::Rope;
+use super::twins::measured;
 use super::{Kind, Shape, Value};
-use crate::limits::with_stack;
 use num_traits::Signed;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -25,7 +25,35 @@ impl Rope {
         let differs = |_, left: &Value, right: &Value| (left != right).then_some(());
         self.len() == other.len()
             && (mine == theirs || mine == 0 || theirs == 0)
-            && with_stack(|| find_unshared((self, 0), (other, 0), self.len(), differs)).is_none()
+            && self.first_difference(other, 0, differs).is_none()
+    }
+
+    /// Whether the two are known to have the same items.
+    #[inline(always)]
+    pub(super) fn is_twin_of(&self, other: &Rope) -> bool {
+        self.header().zip(other.header()).is_some_and(|(mine, theirs)| mine.mark.matches(&theirs.mark))
+    }
+
+    /// What `differs` says of the first unequal items of two ropes of one length, which are alike before `start`.
+    #[inline(always)]
+    fn first_difference<'a, T>(
+        &'a self,
+        other: &'a Rope,
+        start: usize,
+        differs: impl FnMut(usize, &'a Value, &'a Value) -> Option<T>,
+    ) -> Option<T> {
+        if self.is_twin_of(other) {
+            return None;
+        }
+        let count = self.len() - start;
+        let (difference, took_long) = measured(count, || find_unshared((self, start), (other, start), count, differs));
+        if took_long
+            && difference.is_none()
+            && let Some((mine, theirs)) = self.header().zip(other.header())
+        {
+            mine.mark.join(&theirs.mark);
+        }
+        difference
     }
 
     #[inline(always)]
@@ -57,7 +85,7 @@ impl Rope {
     #[inline(never)]
     fn compare_from(&self, other: &Rope, start: usize) -> Ordering {
         let differs = |_, left: &Value, right: &Value| Some(left.cmp(right)).filter(|order| order.is_ne());
-        with_stack(|| find_unshared((self, start), (other, start), self.len() - start, differs)).unwrap_or(Equal)
+        self.first_difference(other, start, differs).unwrap_or(Equal)
     }
 }
 
@@ -104,6 +132,8 @@ impl Value {
             (Value::Map(left), Value::Map(right)) => left.values() == right.values() && left.domain() == right.domain(),
             (Value::Text(left), Value::Text(right)) => left.bytes() == right.bytes(),
             (Value::Big(left), Value::Big(right)) => left == right,
+            // Two that differ may do so only at the very bottom.
+            _ if self.is_tall() && other.is_tall() && self.digest() != other.digest() => false,
             (Value::Lazy(_), _) | (_, Value::Lazy(_)) => self.compare_slowly(other).is_eq(),
             _ => false,
         }
@@ -127,7 +157,14 @@ impl Value {
         match (self, other) {
             (Value::Text(left), Value::Text(right)) => left.bytes().cmp(right.bytes()),
             _ if self.kind() != other.kind() => self.kind().cmp(&other.kind()),
-            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => with_stack(|| compare_lazy(self, other)),
+            (Value::Lazy(left), Value::Lazy(right)) if left.mark().matches(right.mark()) => Equal,
+            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => {
+                let (order, took_long) = measured(0, || compare_lazy(self, other));
+                if let (Equal, true, Value::Lazy(left), Value::Lazy(right)) = (order, took_long, self, other) {
+                    left.mark().join(right.mark());
+                }
+                order
+            }
             (Value::Seq(seq), Value::Map(map)) => seq.len().cmp(&map.domain().len()).then_with(|| {
                 let mut orders = map.domain().iter().zip(1..).map(|(key, index)| Value::Int(index).cmp(key));
                 orders.find(|order| order.is_ne()).unwrap_or(Equal)
@@ -161,22 +198,22 @@ fn compare_lazy(left: &Value, right: &Value) -> Ordering {
         return (high.abs_diff(low), low).cmp(&(other_high.abs_diff(other_low), other_low));
     }
     if left.kind() == Kind::Set {
-        let size = |set: &Value| set.size().or_else(|| set.listed().ok()?.size()).unwrap_or(u64::MAX);
+        let size = |set: &Value| set.size().or_else(|| set.listed_if_possible()?.size()).unwrap_or(u64::MAX);
         if size(left) != size(right) {
             return size(left).cmp(&size(right));
         }
     }
     let description = |value: &Value| value.shape().map(describe);
-    match (left.listed(), right.listed()) {
-        (Ok(left), Ok(right)) => left.cmp(right),
-        (Ok(_), Err(_)) => Less,
-        (Err(_), Ok(_)) => Greater,
-        (Err(_), Err(_)) => description(left).cmp(&description(right)),
+    match (left.listed_if_possible(), right.listed_if_possible()) {
+        (Some(left), Some(right)) => left.cmp(right),
+        (Some(_), None) => Less,
+        (None, Some(_)) => Greater,
+        (None, None) => description(left).cmp(&description(right)),
     }
 }
 
 /// A shape as a number for its variant, its operands, and the address of its closure if it has one.
-fn describe(shape: &Shape) -> (u8, Vec<Value>, usize) {
+pub(super) fn describe(shape: &Shape) -> (u8, Vec<Value>, usize) {
     let (variant, operands) = match shape {
         Shape::Range(low, high) => (0, vec![Value::Int(*low), Value::Int(*high)]),
         Shape::WideRange(low, high) => (0, vec![low.clone(), high.clone()]),
