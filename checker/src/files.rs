@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tlatrace_evaluator::library::has_read;
+use tlatrace_evaluator::inputs;
 
 /// Replaces the file at `path`, or leaves it as it was. A link is followed, and a pipe or a device is written to.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -13,7 +13,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return fs::write(path, bytes);
     }
     let path = resolved(path)?;
-    if has_read(&path) {
+    if inputs::is_data(&path) {
         return Err(io::Error::other("it is an input, which the spec reads"));
     }
     let create = |temporary: &Path| fs::File::create_new(temporary);

@@ -5,6 +5,7 @@ pub mod demand;
 pub mod error;
 pub mod eval;
 pub mod explain;
+pub mod inputs;
 pub mod ir;
 pub mod library;
 pub mod limits;

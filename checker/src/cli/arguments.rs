@@ -38,6 +38,7 @@ fn expand(given: &[OsString]) -> Result<(Vec<OsString>, Vec<PathBuf>), Problem> 
         match argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|_| !literal).map(PathBuf::from) {
             Some(path) => {
                 arguments.extend(read(&path)?);
+                tlatrace_evaluator::inputs::protect(&path);
                 files.push(path);
             }
             None => arguments.push(argument.clone()),

@@ -49,11 +49,15 @@ impl Check {
     pub fn run(self, mut inputs: Vec<PathBuf>) -> u8 {
         inputs.extend(self.logs.iter().chain([&self.spec]).cloned());
         inputs.extend(self.model.scope.config.iter().chain(&self.reading.map_file).cloned());
+        // The assumptions are evaluated before any log is opened.
+        inputs.iter().chain(&self.search.resume).for_each(|input| tlatrace_evaluator::inputs::protect(input));
         let prepare = || {
             let search = CheckOptions { timeline: self.output.has(Format::Html), ..self.search.clone() };
+            // Listing the logs protects each, wherever a link in their folder leads.
+            let traces = log::traces(&self.logs, &self.reading).map_err(problem);
             let checker =
                 self.refuse_misplaced().and_then(|()| Checker::new(&self.model.options(self.spec.clone()), search));
-            (checker, log::traces(&self.logs, &self.reading).map_err(problem))
+            (checker, traces)
         };
         let start = Instant::now();
         // Splitting reads every log, which the timeout of one does not cover.

@@ -18,6 +18,10 @@ pub struct Scope {
     /// One more folder of modules (repeatable)
     #[arg(long = "lib", value_name = "DIR")]
     libs: Vec<PathBuf>,
+
+    /// Let the spec write no file, as JsonSerialize and CSVWrite would
+    #[arg(long)]
+    read_only: bool,
 }
 
 /// A scope, and the behaviours that are meant in it.
@@ -41,8 +45,11 @@ pub struct ModelOptions {
 }
 
 impl Scope {
-    /// The options for the module at `path`, or for the default modules.
+    /// The options for the module at `path`, or for the default modules. It puts `--read-only` into effect.
     pub fn options(&self, path: Option<PathBuf>) -> SpecOptions {
+        if self.read_only {
+            tlatrace_evaluator::inputs::protect_everything();
+        }
         SpecOptions {
             path,
             config: self.config.clone().map_or(ConfigChoice::Beside, ConfigChoice::File),

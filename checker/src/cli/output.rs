@@ -8,6 +8,7 @@ use same_file::Handle;
 use tlatrace::files::{resolved, write_atomically};
 use tlatrace::outcome::{Outcome, Problem};
 use tlatrace::report::{Colour, Format};
+use tlatrace_evaluator::inputs::{handle, is_among};
 
 use super::{ERROR, terminal};
 
@@ -81,7 +82,6 @@ pub fn fail(format: Format, problem: &Problem) -> u8 {
 }
 
 /// Fails if writing `outputs` would fail for want of a folder, or would replace an input or another output.
-/// An input that is a folder stands for what is in it, and `-` for standard input.
 pub fn ensure_writable<'a>(outputs: impl Iterator<Item = &'a Path>, inputs: &[PathBuf]) -> Result<(), Problem> {
     let mut targets = Vec::new();
     for path in outputs {
@@ -97,27 +97,12 @@ pub fn ensure_writable<'a>(outputs: impl Iterator<Item = &'a Path>, inputs: &[Pa
         }
         // A spec that fails to load does not say which modules it reads, so every module counts as an input.
         let is_source = target.extension().is_some_and(|extension| extension == "tla" || extension == "cfg");
-        if handle(path).is_some_and(|file| is_source || inputs.iter().any(|input| reads(input, &target, &file))) {
+        if is_source && path.is_file() || is_among(path, inputs) {
             return Err(unwritable(path, "it is an input").with_help("choose another name, outside any folder of logs"));
         }
         targets.push(target);
     }
     Ok(())
-}
-
-fn reads(input: &Path, target: &Path, file: &Handle) -> bool {
-    if input == Path::new("-") {
-        Handle::stdin().is_ok_and(|stdin| stdin == *file)
-    } else if input.is_dir() {
-        input.canonicalize().is_ok_and(|folder| target.starts_with(folder))
-    } else {
-        handle(input).is_some_and(|input| input == *file)
-    }
-}
-
-/// Only of a regular file, since opening a named pipe would block.
-fn handle(path: &Path) -> Option<Handle> {
-    path.is_file().then(|| Handle::from_path(path).ok()).flatten()
 }
 
 fn write(path: &Path, text: &str) -> Result<(), Problem> {

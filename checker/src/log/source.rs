@@ -64,6 +64,11 @@ pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<Source>, LogError> {
             sources.push(Source::Path(path.clone()));
         }
     }
+    for source in &sources {
+        if let Source::Path(path) = source {
+            tlatrace_evaluator::inputs::protect(path);
+        }
+    }
     if sources.is_empty() { Err(LogError::new("no log is given")) } else { Ok(sources) }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use crate::program::{Folder, expect};
 
 const MODULE: &str = r"---- MODULE Count ----
-EXTENDS Integers, TLC, Json, IOUtils
+EXTENDS Integers, TLC, Json, IOUtils, CSV
 CONSTANT Steps
 VARIABLE x \* The café's total.
 Init == x = 0
@@ -54,6 +54,16 @@ fn a_missing_file_is_an_error() {
 }
 
 #[test]
+fn a_misspelt_constant_is_not_left_for_the_log_to_set() {
+    let folder = folder();
+    folder.write("headed", &format!("{{\"constants\": {{\"Steps\": {{\"#tup\": [1]}}}}}}\n{UP}"));
+    folder.write("Count.cfg", "CONSTANT Stpes = 1");
+    folder.check("check Count.tla headed", 2, "did you mean `Steps`?");
+    folder.write("Count.cfg", "CONSTANT Step = Step Other = 1");
+    folder.check("check Count.tla headed", 0, "accepted");
+}
+
+#[test]
 fn a_module_or_a_log_that_is_cut_is_an_error() {
     for (name, text) in [("Count.tla", MODULE), ("one", UP)] {
         let folder = folder();
@@ -78,6 +88,47 @@ fn a_file_that_the_spec_reads_is_not_replaced() {
         folder.check(&format!("{arguments} @list"), status, "it is an input");
     }
     assert_eq!(folder.read("steps"), "[1]");
+}
+
+const WRITES: [&str; 5] = [
+    "JsonSerialize(FILE, <<1>>)",
+    "ndJsonSerialize(FILE, <<1>>)",
+    r#"CSVWrite("%s", <<1>>, FILE)"#,
+    r#"CSVWriteRecord([a |-> 1], ",", TRUE, FILE)"#,
+    r#"Serialize("1", FILE, [format |-> "TXT", charset |-> "UTF-8", openOptions |-> <<>>]).exitValue \in 0..1"#,
+];
+
+#[test]
+fn a_spec_does_not_write_to_an_input() {
+    let folder = folder();
+    for (name, text) in [("logs/a", UP), ("same.jq", "."), ("list", "--threads=1")] {
+        folder.write(name, text);
+    }
+    fs::hard_link(folder.path("logs/a"), folder.path("alias")).unwrap();
+    for write in WRITES {
+        for name in ["Count.tla", "Count.cfg", "one", "logs/../one", "logs/a", "alias", "same.jq", "list"] {
+            let (before, write) = (folder.read(name), write.replace("FILE", &format!("{name:?}")));
+            let mut command = folder.command("check Count.tla one logs --map-file same.jq @list --invariant");
+            expect(command.arg(write), 2, "it is an input");
+            assert_eq!(folder.read(name), before);
+        }
+        expect(folder.command("eval --spec Count.tla").arg(write.replace("FILE", r#""Count.cfg""#)), 2, "is an input");
+    }
+    let by_a_new_folder = r#"JsonSerialize("new/../Count.tla", <<1>>)"#;
+    expect(folder.command("eval --spec Count.tla").arg(by_a_new_folder), 2, "it is an input");
+}
+
+#[test]
+fn a_spec_writes_other_files_unless_it_is_forbidden() {
+    for write in WRITES {
+        let (folder, write) = (folder(), format!(r#"CSVRecords("out") >= 0 /\ {}"#, write.replace("FILE", r#""out""#)));
+        expect(folder.command("check Count.tla one --read-only --invariant").arg(&write), 2, "--read-only forbids it");
+        assert!(!folder.path("out").exists());
+        for _ in 0..2 {
+            expect(folder.command("check Count.tla one --invariant").arg(&write), 0, "accepted");
+            assert!(folder.read("out").contains('1'));
+        }
+    }
 }
 
 #[test]

@@ -117,7 +117,10 @@ pub fn read(path: &Path, options: &SpecOptions, sources: &mut Sources) -> Result
                 let message = format!("{} is longer than the limit of {} MiB", path.display(), MAX_BYTES >> 20);
                 return Err(Diagnostic::new(message));
             }
-            Ok(_) => String::from_utf8_lossy(&bytes).into_owned(),
+            Ok(_) => {
+                crate::inputs::protect(path);
+                String::from_utf8_lossy(&bytes).into_owned()
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(Diagnostic::new(format!("cannot read {}: {error}", path.display()))),
         },

@@ -1,10 +1,8 @@
 //! IOUtils and CSV. Paths are relative to the working directory, as in TLC.
 
-use std::collections::BTreeSet;
 use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 use regex_lite::Regex;
 
@@ -14,8 +12,11 @@ use super::integers::parse_integer;
 use super::sequences::whole_text;
 use super::{Builtin, Call, Effect, json};
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::value::Value;
+use crate::{inputs, limits};
+
+/// The most of a file that is held as text: all of it, or a line of it.
+pub(super) const MAX_READ_BYTES: u64 = 1 << 30;
 
 pub(super) static IO_UTILS: &[Builtin] = &[
     Builtin::general("Serialize", &[0, 0, 0], serialize).effect(Effect::Once),
@@ -82,7 +83,12 @@ fn open_options(names: &Value) -> Result<OpenOptions> {
     Ok(options)
 }
 
-fn write(options: &OpenOptions, path: &str, contents: &str) -> Result<()> {
+pub(super) fn ensure_writable(path: &str) -> Result<()> {
+    inputs::ensure_writable(Path::new(path)).map_err(|error| unwritable(path, error))
+}
+
+pub(super) fn write(options: &OpenOptions, path: &str, contents: &str) -> Result<()> {
+    ensure_writable(path)?;
     let written = options.open(path).and_then(|mut file| file.write_all(contents.as_bytes()));
     written.map_err(|error| unwritable(path, error))
 }
@@ -100,6 +106,8 @@ fn exit_record(call: &dyn Call, outcome: Result<String>) -> Value {
 fn serialize(call: &dyn Call) -> Result<Value> {
     const NAME: &str = "Serialize";
     let (payload, path, options) = (call.value(0)?, call.value(1)?, call.value(2)?);
+    // A refusal must not hide in the result, as the failures of a text format do.
+    ensure_writable(&text(NAME, &path)?)?;
     let write_out = |contents: &str| {
         write(&open_options(&options.apply(&call.string("openOptions"))?)?, &text(NAME, &path)?, contents)
     };
@@ -122,21 +130,21 @@ fn deserialize(call: &dyn Call) -> Result<Value> {
     Ok(exit_record(call, text(NAME, &path).and_then(|path| read(&path))))
 }
 
-/// Every file that a spec has opened to read, by its canonical path.
-static FILES_READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-
-/// Whether a spec has read the file at this canonical path, which makes it an input of the process.
-pub fn has_read(path: &Path) -> bool {
-    FILES_READ.lock().unwrap_or_else(PoisonError::into_inner).contains(path)
-}
-
 pub(super) fn open(path: &str) -> Result<File> {
-    FILES_READ.lock().unwrap_or_else(PoisonError::into_inner).extend(Path::new(path).canonicalize());
+    inputs::note_data(Path::new(path));
     File::open(path).map_err(|error| unreadable(path, error))
 }
 
 pub(super) fn read(path: &str) -> Result<String> {
-    io::read_to_string(open(path)?).map_err(|error| unreadable(path, error))
+    let text = io::read_to_string(open(path)?.take(MAX_READ_BYTES + 1)).map_err(|error| unreadable(path, error))?;
+    check_read(path, &text).map(|()| text)
+}
+
+pub(super) fn check_read(path: &str, text: &str) -> Result<()> {
+    if text.len() as u64 > MAX_READ_BYTES {
+        return Err(unreadable(path, io::Error::other(format!("it passes the limit of {} GiB", MAX_READ_BYTES >> 30))));
+    }
+    Ok(())
 }
 
 fn append_line(path: &str, line: String) -> Result<Value> {

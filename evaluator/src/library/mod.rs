@@ -23,7 +23,7 @@ mod vector_clocks;
 
 pub use arguments::record;
 pub use builtin::{Builtin, Call, Effect, Role, Run};
-pub use files::has_read;
+
 pub use host::{Dice, Host, Quiet, Registers};
 pub use integers::{MAX_INTEGER_BITS, parse_integer};
 pub use json::to_json;

@@ -4,13 +4,13 @@ mod read;
 mod write;
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use self::read::Reader;
 pub use self::write::to_json;
 use super::arguments::{function_len, sequence, wrong};
-use super::files::{open, read, unreadable, unwritable};
+use super::files::{self, ensure_writable, open, read, unreadable, unwritable};
 use super::{Builtin, Call, Effect};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -49,9 +49,9 @@ fn to_object(call: &dyn Call) -> Result<Value> {
 }
 
 fn save(path: &str, contents: &str) -> Result<Value> {
-    let folder = Path::new(path).parent().map_or(Ok(()), fs::create_dir_all);
-    folder.and_then(|()| fs::write(path, contents)).map_err(|error| unwritable(path, error))?;
-    Ok(Value::True)
+    ensure_writable(path)?;
+    Path::new(path).parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| unwritable(path, error))?;
+    files::write(fs::File::options().write(true).create(true).truncate(true), path, contents).map(|()| Value::True)
 }
 
 fn serialize(call: &dyn Call) -> Result<Value> {
@@ -77,9 +77,11 @@ fn deserialize_lines(call: &dyn Call) -> Result<Value> {
     for lines_before in 0.. {
         limits::poll()?;
         line.clear();
-        if file.read_line(&mut line).map_err(|error| unreadable(&path, error))? == 0 {
+        let length = file.by_ref().take(files::MAX_READ_BYTES + 1).read_line(&mut line);
+        if length.map_err(|error| unreadable(&path, error))? == 0 {
             break;
         }
+        files::check_read(&path, &line)?;
         let text = line.trim_ascii_end();
         if !text.is_empty() {
             values.push(reader.document(text).map_err(|error| malformed(&path, lines_before, &error))?);
