@@ -101,7 +101,7 @@ impl Trace {
     /// Starts reading. With `read_ahead`, a log that turns out to be long is decoded on a thread of its own.
     pub fn open(self, spec: &'static Spec, read_ahead: bool) -> Stream {
         let (files, plan, abandoned) = (self.files.clone(), self.plan.clone(), Arc::default());
-        Stream::new(Batcher::new(self.feed(&abandoned), &files, plan, spec), read_ahead, abandoned)
+        Stream::new(Batcher::new(self.feed(&abandoned, read_ahead), &files, plan, spec), read_ahead, abandoned)
     }
 
     fn split(self) -> Vec<Trace> {
@@ -112,10 +112,10 @@ impl Trace {
             let name = key.map_or_else(|| name.clone(), |key| format!("{name}#{key}"));
             Trace { name, files: files.clone(), plan: plan.clone(), content: Content::Part(Arc::new(part)) }
         };
-        split::split(self.feed(&Arc::default()), pointer).into_iter().map(trace).collect()
+        split::split(self.feed(&Arc::default(), false), pointer).into_iter().map(trace).collect()
     }
 
-    fn feed(self, abandoned: &Arc<AtomicBool>) -> Feed {
+    fn feed(self, abandoned: &Arc<AtomicBool>, has_spare_cores: bool) -> Feed {
         let Trace { files, plan, content, .. } = self;
         let sources = match content {
             Content::Sources(sources) => sources,
@@ -136,7 +136,7 @@ impl Trace {
             _ => Box::new(feeds.into_iter().flatten()),
         };
         match &plan.filter {
-            Some(filter) => filter.apply(records, &files, abandoned.clone()),
+            Some(filter) => filter.apply(records, &files, abandoned, has_spare_cores),
             None => records,
         }
     }

@@ -34,6 +34,8 @@ fn verdicts() {
         (Log::events(Vec::<Event>::new()), Verdict::Error, 0),
         (Log::events([BTreeMap::from([((1, 2), 3)])]), Verdict::Error, 0),
         (Log::lines("{}").map("{"), Verdict::Error, 0),
+        (Log::lines("{}").map("reduce range(100000000) as $i (0; [.])"), Verdict::Error, 0),
+        (Log::lines("{}").map("def f: f; f"), Verdict::Error, 0),
         (Log::file("no such file"), Verdict::Error, 0),
     ] {
         let report = checker.report(log);

@@ -15,6 +15,7 @@ Step == STEP
 Never == FALSE /\ UNCHANGED <<x, y>>
 Next == Step \/ Never
 Same == x = y
+Signed == -1 \notin x[1]
 ===="#;
 const STEP: &str = "{\"action\": \"Step\"}\n";
 const NEVER: &str = "{\"action\": \"Never\"}\n";
@@ -29,6 +30,7 @@ fn folder(start: &str, next: &str) -> Folder {
 #[test]
 fn expressions() {
     let folder = folder("0", "$");
+    std::fs::File::create(folder.path("long")).unwrap().set_len(8 << 30).unwrap();
     let deep = format!("LET RECURSIVE F(_) F(n) == {}F(n + 1){} IN F(0)", "1 + (".repeat(400), ")".repeat(400));
     for (expression, mention) in [
         ("Endless(0)", "more than 100000 deep"),
@@ -38,6 +40,8 @@ fn expressions() {
         (&"9".repeat(400_000), "at most 1048576 bits"),
         (r"Cardinality({s \in SUBSET (1..40) : 1 \in s})", "10000000 members"),
         (r"{<<a, b>> : a, b \in 1..100000}", "the limit is 10000000"),
+        (r#"JsonDeserialize("long")"#, "the limit of 1 GiB"),
+        (r#"ndJsonDeserialize("long")"#, "the limit of 1 GiB"),
         ("Permutations(1..20)", "the limit is 10000000"),
         ("Doubled(Word, 60)", "the limit is 64 MiB"),
         ("Doubled(<<1>>, 60)", "the limit is 16777216 elements"),
@@ -72,10 +76,61 @@ fn a_search_notices_the_memory_limit() {
 }
 
 #[test]
+fn towers_of_shared_values_are_compared() {
+    for (start, next) in [
+        ("1", "<<$, $>>"),
+        ("<<0, 0>>", "[a |-> $, b |-> {<<$, $>>}, c |-> ($ :> 1)]"),
+        ("<<Nat>>", r"<<$[1] \X $[1]>>"),
+        ("<<Nat>>", "<<[$[1] -> Seq($[1])]>>"),
+    ] {
+        let folder = folder(start, next);
+        folder.check("check Big.tla hundred --invariant Same", 0, "accepted");
+        folder.check("check Big.tla hundred --invariant Same --plain", 0, "accepted");
+    }
+    let folder = folder("0", "$");
+    for (expression, value) in [
+        ("Tree(1, 60) = Tree(1, 60)", "TRUE"),
+        ("<<Tree(1, 60), 1>> = <<Tree(1, 60), 2>>", "FALSE"),
+        (r"Nat \cup {0} \notin {1..2, Nat}", "FALSE"),
+        ("Cardinality({Tree(1, 60), Tree(2, 60), Tree(1, 60), Tree(2, 60)})", "2"),
+        (r"\E a \in {Tree(1, 60)}, b \in {Tree(1, 60)} : a = b /\ [a EXCEPT ![1] = Tree(2, 59)] # b", "TRUE"),
+    ] {
+        expect(folder.command("eval --spec Big.tla").arg(expression), 0, value);
+    }
+}
+
+#[test]
+fn a_constant_that_is_a_tower_is_saved() {
+    let folder = folder("0", "$");
+    folder.write("Big.tla", &folder.read("Big.tla").replace("VARIABLES", "CONSTANT C VARIABLES"));
+    folder.check("check Big.tla one --const C=Tree(1,60) --save-state saved", 0, "accepted");
+    folder.check("check Big.tla one --const C=Tree(2,60) --resume saved", 2, "C");
+}
+
+#[test]
+fn a_long_log_may_nest_an_infinite_set() {
+    let folder = folder("<<{1}>>", "<<Seq($[1])>>");
+    folder.write("long", &STEP.repeat(100_000));
+    folder.write("wrong", &(STEP.repeat(100_000) + NEVER));
+    folder.check("check Big.tla long --invariant Same --save-state saved", 0, "accepted");
+    folder.check("check Big.tla wrong", 1, "rejected");
+    folder.check("check Big.tla never --hidden Step --max-states 100000", 3, "inconclusive");
+}
+
+#[test]
+fn membership_of_a_tower_minds_the_limits() {
+    let folder = folder("<<Nat>>", r"<<$[1] \cup ($[1] \cap Int)>>");
+    folder.check("check Big.tla hundred --invariant Signed --timeout 1", 3, "raise --timeout");
+}
+
+#[test]
+#[cfg(unix)]
 fn work_that_cannot_be_interrupted_is_ended() {
-    let folder = folder("1", "<<$, $>>");
-    let arguments = "check Big.tla never hundred one --invariant Same --timeout 2 --threads 1 --report json=report";
-    folder.check(arguments, 1, "the time limit was reached");
+    let folder = folder("0", "$ + 1");
+    let arguments = "check Big.tla never hundred one --timeout 2 --threads 1 --report json=report --invariant";
+    let (silent, _open) = std::io::pipe().unwrap();
+    let waits = r#"x = 0 \/ JsonDeserialize("/dev/stdin")"#;
+    expect(folder.command(arguments).arg(waits).stdin(silent), 1, "the time limit was reached");
     let report: serde_json::Value = serde_json::from_str(&folder.read("report")).unwrap();
     assert_eq!([0, 1].map(|log| &report["logs"][log]["verdict"]), ["rejected", "inconclusive"]);
 }
@@ -87,8 +142,25 @@ fn filters() {
         (r#"[repeat("a" * 100)]"#, 3, "the memory limit was reached in the filter"),
         ("[range(10000000000)]", 3, "the memory limit was reached"),
         (r#"reduce range(60) as $i ("a" * 100000; [., .])"#, 2, "the limit of 64 MiB"),
+        ("reduce range(100000000) as $i (0; [.])", 2, "the limit of 10000 levels"),
+        ("reduce range(100000000) as $i ({}; .a = .)", 2, "the limit of 10000 levels"),
+        ("reduce range(100000000) as $i ([0]; .[0] = .)", 2, "the limit of 10000 levels"),
+        ("reduce range(100000000) as $i (0; {a: .} * {b: 1})", 2, "the limit of 10000 levels"),
+        ("def f: 1 + f; f", 2, "the limit of 32 MiB of stack"),
+        ("def f(g): f(g | .); f(.)", 2, "the limit of 32 MiB of stack"),
+        ("def f: f; try f catch empty", 2, "steps"),
+        ("last(range(1e18))", 2, "steps"),
+        ("null | path(last(recurse(.a.a.a.a)))", 2, "the limit of 500000 nulls and slices"),
+        ("[0] | path(last(recurse(.[0:][0:][0:][0:])))", 2, "the limit of 500000 nulls and slices"),
+        ("[0] | path(last(recurse(.[[0]][[0]][[0]])))", 2, "the limit of 500000 nulls and slices"),
+        ("def tower: reduce range(60) as $i (0; [., .]); tower == tower", 2, "steps"),
+        ("reduce range(60) as $i (0; [., .]) | tojson", 2, "the limit of 64 MiB"),
+        (r#""a" * 1000000000000"#, 2, "the limit of 64 MiB"),
+        (r#""a" | last(recurse(. + .))"#, 2, "the limit of 64 MiB"),
+        ("[1] | last(recurse(. + .))", 2, "steps"),
+        ("2 | last(recurse(. * .))", 2, "the limit of 100000 digits"),
     ] {
-        let limit = if status == 3 { 100 } else { 1000 };
+        let limit = if status == 3 { 100 } else { 2000 };
         expect(folder.command(&format!("check Big.tla one --max-memory {limit} --map")).arg(filter), status, mention);
     }
 }
@@ -99,6 +171,7 @@ fn a_long_log_may_nest_a_value_to_any_depth() {
         let folder = folder("<<>>", next);
         folder.write("long", &STEP.repeat(30_000));
         folder.check("check Big.tla long --save-state saved", 0, "accepted");
+        folder.check("check Big.tla long never --join", 1, "rejected");
         folder.check("check Big.tla one --resume saved --invariant Same", 0, "accepted");
         folder.check("check Big.tla never --resume saved --report html=page --report dot=graph", 1, "rejected");
     }
@@ -109,4 +182,27 @@ fn a_key_that_nests_without_end_is_only_a_string() {
     let folder = folder("0", "$");
     folder.write("key", &format!(r#"{{"state": {{"x": {{"{}": 1}}}}}}"#, "<<".repeat(400_000)));
     folder.check("check Big.tla key --max-memory 100", 1, "rejected");
+}
+
+#[test]
+fn a_filter_on_several_threads_keeps_the_order_of_the_log() {
+    let folder = folder("0", "$ + 1");
+    let lines: String = (1..=60_000).map(|n| format!("{{\"n\": {n}}}\n{{}}\n")).collect();
+    folder.write("long", &lines);
+    folder.write("torn", &format!("{lines}{{\"n\"\n{lines}"));
+    let event = r#"select(.n) | {action: "Step", state: {x: .n}}"#;
+    for threads in [1, 4] {
+        for (log, filter, status, mention) in [
+            ("long", event.to_owned(), 0, "60000 records that gave no event"),
+            ("long", format!("(input | empty), ({event})"), 0, "accepted, 60000 events"),
+            ("long", format!("if .n > 40000 then error end | {event}"), 2, "after 40000 matched events"),
+            ("torn", event.to_owned(), 2, "after 60000 matched events"),
+        ] {
+            expect(
+                folder.command(&format!("check Big.tla {log} --threads {threads} --map")).arg(filter),
+                status,
+                mention,
+            );
+        }
+    }
 }

@@ -13,7 +13,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::de::StrRead;
 use serde_json::value::RawValue;
 
-pub(super) use self::number::{Decimal, check_digits};
+pub(super) use self::number::{Decimal, MAX_DIGITS, check_digits};
 pub(super) use self::raw::{Pointer, items, member, members, string};
 use super::error::{Problem, excerpt};
 

@@ -2,7 +2,8 @@
 
 use crate::log::error::Problem;
 
-const MAX_DIGITS: usize = 100_000;
+/// The longest number.
+pub const MAX_DIGITS: usize = 100_000;
 
 /// A number as `digits` times ten to the `exponent`.
 pub struct Decimal {

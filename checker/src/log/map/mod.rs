@@ -2,7 +2,14 @@
 //!
 //! A filter can compute and nothing else: it is given no module loader, and jaq's library writes nowhere.
 
+mod access;
+mod arithmetic;
+mod budget;
+mod calls;
+mod natives;
 mod run;
+mod text;
+mod threads;
 mod value;
 
 use std::io::Read;
@@ -23,8 +30,17 @@ const STACK_FOR_EACH_BYTE: usize = 4 << 10;
 #[derive(Clone)]
 pub(super) struct Filter {
     program: Arc<jaq_core::Filter<Mapping>>,
-    /// It runs once and asks for the records, rather than once for each.
-    calls_inputs: bool,
+    reach: Reach,
+}
+
+/// Which records one run of a filter may read.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Reach {
+    Own,
+    /// It calls `input`.
+    Following,
+    /// It calls `inputs`, so it runs once and asks for the records, rather than once for each.
+    All,
 }
 
 impl Filter {
@@ -45,9 +61,18 @@ impl Filter {
             )));
         }
         let stack = (1 << 20) + code.len() * STACK_FOR_EACH_BYTE;
-        // The compiler itself tells whether `inputs` is called: the filter does not compile without it.
-        let attempt = |calls_inputs| Ok(Filter { program: Arc::new(program(code, calls_inputs)?), calls_inputs });
-        stacker::maybe_grow(stack, stack, || attempt(false).or_else(|_| attempt(true))).map_err(|(message, part)| {
+        // The compiler itself tells what is called: the filter does not compile without it.
+        let attempt = |reach| {
+            let (as_written, bounded) = (program(code, reach)?, calls::without_tail_calls_on_filters(code));
+            let program = if bounded == code {
+                as_written
+            } else {
+                program(&bounded, reach).map_err(|(message, _)| (message, code))?
+            };
+            Ok(Filter { program: Arc::new(program), reach })
+        };
+        let least = || attempt(Reach::Own).or_else(|_| attempt(Reach::Following)).or_else(|_| attempt(Reach::All));
+        stacker::maybe_grow(stack, stack, least).map_err(|(message, part)| {
             let offset = part.as_ptr().addr().wrapping_sub(code.as_ptr().addr());
             let offset = if offset <= code.len() { offset } else { code.trim_end().len() };
             let start = code[..offset].rfind('\n').map_or(0, |end| end + 1);
@@ -62,7 +87,7 @@ impl Filter {
 /// A message, and the part of the filter that it is about.
 type Mistake<'a> = (String, &'a str);
 
-fn program(code: &str, with_inputs: bool) -> Result<jaq_core::Filter<Mapping>, Mistake<'_>> {
+fn program(code: &str, reach: Reach) -> Result<jaq_core::Filter<Mapping>, Mistake<'_>> {
     // jaq's errors borrow from its arena, so they are found again in `code`.
     let mistake = |message: String, part: &str| {
         let start = part.as_ptr().addr().wrapping_sub(code.as_ptr().addr());
@@ -83,7 +108,7 @@ fn program(code: &str, with_inputs: bool) -> Result<jaq_core::Filter<Mapping>, M
     let loader = Loader::new(jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(prelude));
     let modules = loader.load(&arena, File { code, path: () }).map_err(unloadable)?;
     load::import(&modules, |_| Err(String::new())).map_err(unloadable)?;
-    let natives = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).chain(run::natives(with_inputs));
+    let natives = natives::all().chain(run::natives(reach));
     jaq_core::Compiler::default().with_funs(natives).compile(modules).map_err(|errors| {
         let first = errors.first().and_then(|(_, undefined)| undefined.first());
         first.map_or_else(unexplained, |(name, kind)| mistake(format!("jq has no {} `{name}`", kind.as_str()), name))

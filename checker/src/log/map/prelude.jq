@@ -1,14 +1,20 @@
-# What jq has and jaq lacks, or defines otherwise with no error to show it.
+# What jq has and jaq lacks, is slow at, or defines otherwise with no error to show it.
+
+def null: _null;
+def true: _true;
+def false: _false;
+def empty: _empty;
+def type: _type;
+def select(f): if f then . else empty end;
+def not: if . then false else true end;
 
 def IN(values): . as $input | any(values; . == $input);
 def IN(source; values): any(source | IN(values); .);
 def INDEX(rows; key): reduce rows as $row ({}; .[$row | key | tostring] = $row);
 def INDEX(key): INDEX(.[]; key);
 
-def fromjson: _fromjson;
-
 def join($separator):
-  reduce (.[] | if . == null then "" else tostring end) as $part (null; if . then . + $separator + $part else $part end)
+  reduce (.[] | if . == null then "" else tostring end) as $part (null; if . then . + ($separator + $part) else $part end)
   // "";
 
 def from_entries:

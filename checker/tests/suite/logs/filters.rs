@@ -59,6 +59,29 @@ fn filters_compute_what_jq_does() {
         ("{a: {b: 1, c: 2}} | del(.a.b, .z)", r#"{"a":{"c":2}}"#),
         (r#"null | setpath(["a", "b"]; [1]) | setpath(["a", "b", 0]; 2)"#, r#"{"a":{"b":[2]}}"#),
         ("input_line_number", "1"),
+        (r#"[null, true, 1.5, "", [], {} | type]"#, r#"["null","boolean","number","string","array","object"]"#),
+        (
+            r#"[{b: 0}, {a: 2}, {a: 1}, {}, [1], [], "b", "a", 2, true, false, null] | sort"#,
+            r#"[null,false,true,2,"a","b",[],[1],{},{"a":1},{"a":2},{"b":0}]"#,
+        ),
+        (r#""añb€c" | [length, .[1:4], .[-2:], .[4:1], index("b"), (.[1:2] = "n")]"#, r#"[5,"ñb€","€c","",2,"anb€c"]"#),
+        (
+            "[1, 2, 3] | [.[-1], .[3], .[-4], .[-9:9], (.[1:] = [7]), (.[0] += 1)]",
+            "[3,null,null,[1,2,3],[1,7],[2,2,3]]",
+        ),
+        ("[1, 2, 1, 2] | [indices(1), indices([2, 1]), has(3), has(4), . - [1]]", "[[0,2],[1],true,false,[2,2]]"),
+        ("[1, 3] | [bsearch(3, 2), path(.[] | select(. > 1))]", "[1,-2,[1]]"),
+        (r#"{a: [1, null]} | [paths(numbers), path(.b.c), (paths | length)]"#, r#"[["a",0],["b","c"],1,2,2]"#),
+        (r#"["a,,b" / ",", "añ" / "", "" / ",", "ab" * 2, "a" * 0]"#, r#"[["a","","b"],["a","ñ"],[],"abab",null]"#),
+        ("{a: {b: 1}, c: 1} | [. * {a: {d: 2}}, . + {a: 3}]", r#"[{"a":{"b":1,"d":2},"c":1},{"a":3,"c":1}]"#),
+        (r#"{a: ["xyz", 1]} | [contains({a: ["y"]}, {a: [2]}, {b: 1})]"#, "[true,false,false]"),
+        (r#"{a: [1.50, "\"\n", null], b: true} | tojson"#, r#""{\"a\":[1.50,\"\\\"\\n\",null],\"b\":true}""#),
+        (
+            r#"[7 % 2, -(3), (-4 | length), (try (1 % 0) catch "no"), 4294967296 * 4294967296]"#,
+            r#"[1,-3,4,"no",18446744073709551616]"#,
+        ),
+        ("def twice(f): f | f; def down(f): if . > 0 then f | down(f) end; 5 | down(twice(. - 1))", "-1"),
+        ("reduce range(100000) as $i ({}; .[$i | tostring] = [$i]) | length", "100000"),
         (r#"[" [1, {}] ", "7", "1.5", "null", "[", 1 | try fromjson catch "no"]"#, r#"[[1,{}],7,1.5,null,"no","no"]"#),
     ] {
         let filter = format!(r#"({filter}) | if . == {result} then {{action: "Clear"}} else error(tojson) end"#);
