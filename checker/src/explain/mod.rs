@@ -3,6 +3,7 @@
 //! The verdict and the count of events are settled before anything here runs. Each part has a bound on its work, and a
 //! limit or an error that it meets only makes the explanation shorter.
 
+mod failed;
 mod graph;
 mod hints;
 mod history;
@@ -24,9 +25,13 @@ use crate::search::{self, Conclusion, Ending, EventRef, Moment};
 
 /// An evaluation error, at the innermost place in the user's own files.
 pub fn problem(spec: &Spec, error: &Error) -> Problem {
-    let span = error.span().iter().chain(error.trail()).copied().find(|&span| !spec.is_builtin(span));
-    span.into_iter()
+    own_place(spec, error)
+        .into_iter()
         .fold(Problem::new(error.message()), |problem, span| problem.with_excerpt(Excerpt::of(span, &spec.sources, "")))
+}
+
+fn own_place(spec: &Spec, error: &Error) -> Option<Span> {
+    error.span().iter().chain(error.trail()).copied().find(|&span| !spec.is_builtin(span))
 }
 
 /// The outcome of a log that cannot be read.
@@ -34,6 +39,7 @@ pub(crate) fn unreadable(error: LogError) -> Box<LogOutcome> {
     let verdict = if error.is_limit { Verdict::Inconclusive } else { Verdict::Error };
     let mut failure = Failure { hints: error.help.into_iter().collect(), ..Failure::new(error.message) };
     if let Some(origin) = error.origin {
+        failure.mapped = mapped(&origin);
         failure =
             failure.in_record(error.mark.into_iter().fold(record(origin), |record, mark| record.marked(mark, "")));
     }
@@ -58,6 +64,10 @@ pub(crate) fn doubt_draws(outcome: &mut LogOutcome) {
 
 fn record(origin: Origin) -> Excerpt {
     Excerpt::new(origin.path, origin.line, origin.text)
+}
+
+fn mapped(origin: &Origin) -> Option<Excerpt> {
+    origin.mapped.as_ref().map(|text| Excerpt::new(&origin.path, origin.line, text))
 }
 
 /// What explanations draw on.
@@ -104,7 +114,7 @@ pub(crate) fn outcome(
             let verdict = if breach.violation.failure.is_some() { Verdict::Error } else { Verdict::Violated };
             (verdict, Some(explainer.violation(&breach)))
         }
-        Ending::Failed(error) => (Verdict::Error, Some(explainer.error(&error))),
+        Ending::Failed(error) => (Verdict::Error, Some(explainer.failed_step(&error))),
         Ending::Undecided { reason, forks } => (Verdict::Inconclusive, Some(explainer.undecided(&reason, &forks))),
         Ending::Unreadable(error) => {
             let outcome = unreadable(error);
@@ -124,14 +134,9 @@ impl Explainer<'_> {
         let failure = Failure { event: Some(self.event), ..Failure::new(message) };
         let Some(next) = self.next else { return failure };
         let origin = next.origin();
-        let mapped = origin.mapped.clone().map(|text| Excerpt::new(&origin.path, origin.line, text));
+        let mapped = mapped(&origin);
         let action = self.logged_call(&next.event().demand);
         Failure { mapped, action, process: history::process(&origin), ..failure }.in_record(record(origin))
-    }
-
-    fn error(&self, error: &Error) -> Failure {
-        let failure = self.failure(format!("event {} cannot be checked: {}", self.event, error.message()));
-        problem(self.spec, error).excerpts.into_iter().fold(failure, Failure::blaming)
     }
 
     fn excerpt(&self, span: Span, label: impl Into<String>) -> Excerpt {

@@ -56,7 +56,18 @@ impl Explainer<'_> {
         let standing = end.and_then(|end| end.standing.as_ref());
         let attempt = nearest.as_ref().map(|(attempt, _)| attempt);
         let finding = attempt.and_then(|attempt| attempt.finding.as_ref());
-        if let Some((attempt, finding)) = attempt.zip(finding) {
+        let unlisted = attempt.zip(finding).and_then(|(attempt, finding)| {
+            attempt
+                .choices
+                .iter()
+                .find(|choice| matches!(finding.flaw, Flaw::False) && Some(choice.span) == finding.span)
+        });
+        if let Some(choice) = unlisted {
+            mark(&mut failure, &[Field::Action], "no step matches this");
+            failure = failure
+                .blaming(self.excerpt(choice.span, format!("no {} from this set gives such a step", choice.name)));
+            failure.hints.push(format!("With {} in `args`, the report could say which condition fails.", choice.name));
+        } else if let Some((attempt, finding)) = attempt.zip(finding) {
             let action = attempt.route.last().or(failure.action.as_ref()).cloned().unwrap_or("the step".to_owned());
             self.mark_event(&mut failure, demand, &finding.flaw, &format!("{action} is not possible here"));
             failure = self.with_finding(failure, finding, standing.map(|standing| &standing.state));

@@ -21,7 +21,7 @@ impl Explainer<'_> {
         let mut failure = match (&violation.failure, at) {
             (Some(error), _) => {
                 let message = format!("{name} cannot be evaluated at event {event}: {}", error.message());
-                Failure { message, ..self.error(error) }
+                self.error(message, error, if violation.part == Some(Part::Step) { from.as_ref() } else { Some(state) })
             }
             _ if is_own => self.failure(format!("event {event} breaks {name}")),
             (_, Some(at)) => self.failure(format!(

@@ -125,6 +125,24 @@ impl Finding {
         finding
     }
 
+    /// The values that the expression at `span` reads in a state, as far as they do not depend on its locals.
+    pub fn of_error(model: &Model, span: Span, state: &[Value]) -> Finding {
+        let spec = model.spec;
+        let formulas = spec.invariants.iter().map(|invariant| invariant.expr).chain(spec.next);
+        let mut open: Vec<Expr> = spec.definitions.iter().map(|definition| definition.body).chain(formulas).collect();
+        let (mut seen, mut found) = (vec![false; spec.node_count as usize], Vec::new());
+        while let Some(expr) = open.pop() {
+            match expr.span == span {
+                _ if std::mem::replace(&mut seen[expr.id as usize], true) => {}
+                true => found.push(expr),
+                false => expr.kind.for_each_child(|child| open.push(child)),
+            }
+        }
+        // Each instance of a module has its own copy, which may read other variables.
+        let [expr] = found[..] else { return Finding::default() };
+        Finding { facts: facts::of(&Eval::new(model, Some(state), None), expr, &Env::ROOT), ..Finding::default() }
+    }
+
     /// Moves the finding to an expression, unless that is in a built-in module.
     pub(crate) fn move_to(&mut self, eval: &Eval, expr: Expr, env: &Env) {
         if !eval.model.spec.is_builtin(expr.span) {

@@ -218,3 +218,37 @@ fn an_accepted_log_keeps_its_last_steps_only_for_the_page() {
     assert!(!folder.check("check Depot.tla run.ndjson --format json", 0, "accepted").contains("recent"));
     folder.check("check Depot.tla run.ndjson --format html", 0, "Take(alice, v1)");
 }
+
+#[test]
+fn an_evaluation_error_shows_the_values_that_it_reads() {
+    let module = r"---- MODULE Share ----
+EXTENDS Integers
+VARIABLES total, gone
+Init == total = 2 /\ gone = 0
+Leave == gone' = gone + 1 /\ UNCHANGED total
+Split(n) == total' = n \div (total - gone) /\ UNCHANGED gone
+Next == Leave \/ \E n \in Nat : Split(n)
+Fair == 12 % (total - gone) = 0
+====";
+    let log = "{\"action\": \"Leave\"}\n".repeat(2) + r#"{"action": "Split", "args": [6]}"#;
+    let folder = Folder::with(&[("Share.tla", module), ("log", &log)]);
+    for flags in ["", "--invariant Fair"] {
+        let report = folder.check(&format!("check Share.tla log {flags}"), 2, "gone = 2, since line 2");
+        assert!(report.contains("total = 2"), "{report}");
+    }
+}
+
+#[test]
+fn a_report_says_what_the_log_and_the_filter_leave_out() {
+    let module = r"---- MODULE Slot ----
+EXTENDS Naturals
+VARIABLES value, full
+Init == value = 0 /\ full = TRUE
+Put(v) == ~full /\ value' = v /\ full' = TRUE
+Next == \E v \in Nat : Put(v)
+====";
+    let folder = Folder::with(&[("Slot.tla", module), ("log", r#"{"action": "Put", "state": {"value": 5}}"#)]);
+    let report = folder.check("check Slot.tla log", 1, "With v in `args`");
+    assert!(!report.contains("this is FALSE"), "{report}");
+    folder.check("check Slot.tla log --map {action:.name}", 2, r#"{"action":null}"#);
+}
