@@ -8,7 +8,8 @@ use super::draft::Draft;
 use super::inputs::Settings;
 use super::resolve::{Env, Fallback, Resolver, Symbol, integer};
 use super::{Result, grow};
-use crate::ir::{DefId, Expr, Kind};
+use crate::ir::{ConstId, DefId, Expr, Kind};
+use crate::suggest::nearest;
 use crate::value::{Set, Value};
 
 /// What takes the place of a constant or a definition.
@@ -104,7 +105,24 @@ impl Overrides {
             let new = Override { target, everywhere: false, replacement: Replacement::Value(expr) };
             overrides.add(new, own_name, name.span.to(syntax.span));
         }
+        values.iter().try_for_each(|entry| overrides.refuse_misspelt(entry, resolver, root))?;
         Ok(overrides)
+    }
+
+    /// Fails if a value goes to no name of the spec, while a constant of nearly that name is left for a log to set.
+    fn refuse_misspelt(&self, entry: &config::Constant, resolver: &Resolver, root: Env) -> Result<()> {
+        let config::Constant { name, setting, .. } = entry;
+        let names_itself =
+            matches!(setting, Setting::Value { value, .. } if value.kind == ValueKind::ModelValue(name.text.clone()));
+        let constants = (0..).map(ConstId).zip(&resolver.draft.constants);
+        let unset = constants.filter(|(id, _)| !self.all.iter().any(|set| same(set.target, Symbol::Constant(*id))));
+        match nearest(&name.text, unset.map(|(_, constant)| constant.name.text())) {
+            Some(meant) if !names_itself && resolver.find(&name.text, root).is_none() => {
+                Err(Diagnostic::at(name.span, format!("the spec has no `{}`, and `{meant}` has no value", name.text))
+                    .with_help(format!("did you mean `{meant}`?")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn add(&mut self, new: Override, own_name: bool, written: Span) {
