@@ -1,6 +1,6 @@
 //! Graphs, UndirectedGraphs and Relation: whatever is about reachability.
 
-use petgraph::algo::{is_cyclic_directed, kosaraju_scc};
+use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Walker};
 
@@ -17,7 +17,8 @@ pub(super) static GRAPHS: &[Builtin] = &[
         Ok((kosaraju_scc(&Graph::of(call, 0, pair)?.arcs).len() <= 1).into())
     }),
     Builtin::general("ConnectionsIn", &[0], |call| Graph::of(call, 0, pair)?.closure(true)).for_speed(),
-    Builtin::general("HasCycle", &[0], |call| Ok(is_cyclic_directed(&Graph::of(call, 0, pair)?.arcs).into()))
+    // Unlike petgraph's own test for a cycle, its sort does not recurse.
+    Builtin::general("HasCycle", &[0], |call| Ok(toposort(&Graph::of(call, 0, pair)?.arcs, None).is_err().into()))
         .for_speed(),
     Builtin::general("Descendants", &[0, 0], |call| relatives(call, "Descendants", false)).for_speed(),
     Builtin::general("Ancestors", &[0, 0], |call| relatives(call, "Ancestors", true)).for_speed(),

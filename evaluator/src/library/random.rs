@@ -24,8 +24,9 @@ pub(super) fn random_element(call: &dyn Call) -> Result<Value> {
 /// Any member, all equally likely. A lazy set is followed in its shape, so it can be of any size.
 fn pick(set: &Value, rng: &mut Rng) -> Result<Value> {
     limits::poll()?;
-    let mut pick_each =
-        |sets: &mut dyn Iterator<Item = &Value>| -> Result<Vec<Value>> { sets.map(|set| pick(set, rng)).collect() };
+    let mut pick_each = |sets: &mut dyn Iterator<Item = &Value>| -> Result<Vec<Value>> {
+        sets.map(|set| limits::with_stack(|| pick(set, rng))).collect()
+    };
     match set.shape() {
         Some(Shape::Range(low, high)) => Ok(Value::Int(rng.i64(*low..=*high))),
         Some(Shape::Product(sets)) => Ok(Value::tuple(pick_each(&mut sets.iter())?)),
