@@ -114,7 +114,8 @@ fn a_long_log_may_nest_an_infinite_set() {
     folder.write("wrong", &(STEP.repeat(100_000) + NEVER));
     folder.check("check Big.tla long --invariant Same --save-state saved", 0, "accepted");
     folder.check("check Big.tla wrong", 1, "rejected");
-    folder.check("check Big.tla never --hidden Step --max-states 100000", 3, "inconclusive");
+    folder.write("far", r#"{"state": {"x": [[2]]}}"#);
+    folder.check("check Big.tla far --hidden Step --max-states 100000", 3, "inconclusive");
 }
 
 #[test]
