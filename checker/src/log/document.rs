@@ -2,137 +2,159 @@
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
+use std::ops::Range;
 
 use super::chunk::{CHUNK_BYTES, Chunk, Entry};
 use super::error::{Problem, excerpt};
 use super::json::{self, items, member, members};
 use super::options::InputKind;
 
-/// The events of a chunk's documents, in chunks of the usual size, so that they are not all decoded at once.
-pub(super) fn unfold(mut documents: Chunk) -> Vec<Chunk> {
-    let (mut full, mut events) = (Vec::new(), Chunk::new(&documents.files));
-    for entry in &documents.entries {
-        let text = documents.raw(entry);
-        let mut writer = Writer {
-            full: &mut full,
-            events: &mut events,
-            document: text,
-            entry: entry.clone(),
-            state: text,
-            count: 0,
-        };
-        let outcome = documents.json(entry).and_then(|json| match documents.file(entry).kind {
-            InputKind::Tlc => writer.tlc(json),
-            _ => writer.itf(json),
-        });
-        if let Err(problem) = outcome {
-            events.error = Some(problem.in_record(&documents.file(entry).path, writer.entry.line, writer.state));
-            break;
+/// The events of a chunk's documents, in chunks of the usual size. Each is written only when it is wanted.
+pub(super) fn unfold(mut documents: Chunk) -> impl Iterator<Item = Chunk> {
+    let (mut entries, mut open) = (std::mem::take(&mut documents.entries).into_iter(), None::<Document>);
+    let mut has_ended = false;
+    std::iter::from_fn(move || {
+        let mut events = (!has_ended).then(|| Chunk::new(&documents.files))?;
+        while events.text.len() < CHUNK_BYTES && !has_ended {
+            let outcome = if let Some(document) = open.as_mut().filter(|document| document.states.len() > 0) {
+                document.write_next(&documents, &mut events)
+            } else if let Some(entry) = entries.next() {
+                open.insert(Document::new(entry)).find_states(&documents, &mut events)
+            } else {
+                has_ended = true;
+                Ok(())
+            };
+            if let (Err(problem), Some(Document { entry, .. })) = (outcome, &open) {
+                events.error = Some(problem.in_record(&documents.file(entry).path, entry.line, documents.raw(entry)));
+                has_ended = true;
+            }
         }
-    }
-    events.inherit(&mut documents);
-    full.push(events);
-    full
+        if has_ended {
+            events.inherit(&mut documents);
+        }
+        Some(events)
+    })
 }
 
-struct Writer<'a> {
-    full: &'a mut Vec<Chunk>,
-    events: &'a mut Chunk,
-    /// The document, from the start of `state` on.
-    document: &'a [u8],
-    /// The state at hand, with the entry that gives its line.
-    state: &'a [u8],
+/// A document that is being rewritten.
+#[derive(Default)]
+struct Document {
+    /// The state at hand, or before the first, the whole.
     entry: Entry,
+    /// Where the later states are in the chunk's text.
+    states: std::vec::IntoIter<Range<usize>>,
     count: usize,
+    /// The `params` and the `vars` of an ITF trace.
+    parameters: Vec<String>,
+    declared: Vec<String>,
+    /// The parameters in its first state, each with its value.
+    constants: Vec<(String, String)>,
 }
 
-impl<'a> Writer<'a> {
-    fn itf(&mut self, json: &'a str) -> Result<(), Problem> {
+impl Document {
+    fn new(entry: Entry) -> Document {
+        Document { entry, ..Document::default() }
+    }
+
+    fn find_states(&mut self, documents: &Chunk, events: &mut Chunk) -> Result<(), Problem> {
+        let (json, not_checked) = (documents.json(&self.entry)?, &mut events.notes.not_checked);
+        let states = match documents.file(&self.entry).kind {
+            InputKind::Tlc => tlc_states(json, not_checked)?,
+            _ => self.itf_states(json, not_checked)?,
+        };
+        let range = |state: &str| {
+            let start = state.as_ptr().addr() - documents.text.as_ptr().addr();
+            start..start + state.len()
+        };
+        self.states = states.into_iter().map(range).collect::<Vec<_>>().into_iter();
+        Ok(())
+    }
+
+    fn itf_states<'a>(&mut self, json: &'a str, not_checked: &mut Vec<String>) -> Result<Vec<&'a str>, Problem> {
         let document = members(json)?;
         let states = member(&document, "states").and_then(items);
         let states = states.ok_or_else(|| Problem::new("an ITF trace has an array `states`"))?;
         let names = |key| {
-            let names = member(&document, key)
-                .map_or(Some(Vec::new()), |names| items(names)?.into_iter().map(json::string).collect());
+            let name = |json| json::string(json).map(Cow::into_owned);
+            let names =
+                member(&document, key).map_or(Some(Vec::new()), |names| items(names)?.into_iter().map(name).collect());
             names.ok_or_else(|| Problem::new(format!("the `{key}` of an ITF trace are an array of names")))
         };
-        let (parameters, declared) = (names("params")?, names("vars")?);
-        let is_ignored = |name: &str| name == "#meta" || name.starts_with("mbt::");
+        (self.parameters, self.declared) = (names("params")?, names("vars")?);
         if member(&document, "loop").is_some_and(|index| index != "null") {
-            self.events.notes.not_checked.push("the ITF trace's `loop`".to_owned());
+            not_checked.push("the ITF trace's `loop`".to_owned());
         }
-        let mut first_constants = Vec::new();
-        for state in states {
-            self.move_to(state);
-            let values = members(state)?;
-            if let Some(name) = declared.iter().find(|name| !is_ignored(name) && member(&values, name).is_none()) {
-                return Err(Problem::new(format!("this state lacks `{}`, which is one of the `vars`", excerpt(name))));
-            }
-            let (constants, variables): (Vec<_>, Vec<_>) = values
-                .into_iter()
-                .filter(|(name, _)| !is_ignored(name))
-                .partition(|(name, _)| parameters.contains(name));
-            if self.count == 0 {
-                if !constants.is_empty() {
-                    let tagged = constants.iter().map(|(name, value)| (&**name, with_tuples(value, 0)));
-                    self.write(format!("{{\"constants\":{}}}", object(tagged)));
-                }
-                first_constants = constants;
-            } else if let Some((name, value)) =
-                constants.iter().find(|(name, value)| !member(&first_constants, name).is_some_and(|v| same(v, value)))
-            {
-                return Err(Problem::new(format!("the parameter `{name}` differs from the first state's")).at(value));
-            }
-            self.write_state(&variables)?;
-        }
-        Ok(())
+        Ok(states)
     }
 
-    fn tlc(&mut self, json: &'a str) -> Result<(), Problem> {
-        let mut document = members(json)?;
-        if let Some(inner) = member(&document, "counterexample") {
-            document = members(inner)?;
-        }
-        let states = member(&document, "state").and_then(items);
-        let states = states.ok_or_else(|| Problem::new("TLC's `-dumpTrace json` has an array `state`"))?;
-        if member(&document, "action").and_then(items).is_some_and(|steps| steps.len() >= states.len().max(1)) {
-            self.events.notes.not_checked.push("the step that closes the trace's loop".to_owned());
-        }
-        for numbered in states {
-            self.move_to(numbered);
-            match items(numbered).as_deref() {
-                Some(&[number, state]) if number.parse() == Ok(self.count + 1) => self.write_state(&members(state)?)?,
+    fn write_next(&mut self, documents: &Chunk, events: &mut Chunk) -> Result<(), Problem> {
+        let Some(range) = self.states.next() else { return Ok(()) };
+        self.entry.line +=
+            memchr::memchr_iter(b'\n', &documents.text[self.entry.raw.start..range.start]).count() as u64;
+        (self.entry.raw, self.entry.json) = (range.clone(), range);
+        let state = documents.json(&self.entry)?;
+        let variables = match documents.file(&self.entry).kind {
+            InputKind::Tlc => match items(state).as_deref() {
+                Some(&[number, state]) if number.parse() == Ok(self.count + 1) => members(state)?,
                 _ => return Err(Problem::new(format!("`[{}, {{...}}]` is expected here", self.count + 1))),
-            }
-        }
-        Ok(())
-    }
-
-    /// Goes on to a later part of the document.
-    fn move_to(&mut self, state: &'a str) {
-        let (passed, rest) = self.document.split_at(state.as_ptr().addr() - self.document.as_ptr().addr());
-        self.entry.line += memchr::memchr_iter(b'\n', passed).count() as u64;
-        (self.document, self.state) = (rest, state.as_bytes());
-    }
-
-    fn write_state(&mut self, variables: &[(Cow<str>, &str)]) -> Result<(), Problem> {
+            },
+            _ => self.itf_variables(state, events)?,
+        };
         if variables.is_empty() {
             return Err(Problem::new("this state has no variable"));
         }
         let action = if self.count == 0 { "\"action\":\"Init\"," } else { "" };
-        let state = object(variables.iter().map(|(name, value)| (&**name, value)));
-        self.write(format!("{{{action}\"state\":{state}}}"));
+        let values = object(variables.iter().map(|(name, value)| (&**name, value)));
+        self.write(state, &format!("{{{action}\"state\":{values}}}"), events);
         self.count += 1;
         Ok(())
     }
 
-    fn write(&mut self, event: String) {
-        if self.events.text.len() >= CHUNK_BYTES {
-            self.full.push(self.events.take());
+    /// The parameters of the first state are written as a header, and those of the others are held to them.
+    fn itf_variables<'a>(
+        &mut self,
+        state: &'a str,
+        events: &mut Chunk,
+    ) -> Result<Vec<(Cow<'a, str>, &'a str)>, Problem> {
+        let is_ignored = |name: &str| name == "#meta" || name.starts_with("mbt::");
+        let mut values = members(state)?;
+        if let Some(name) = self.declared.iter().find(|name| !is_ignored(name) && member(&values, name).is_none()) {
+            return Err(Problem::new(format!("this state lacks `{}`, which is one of the `vars`", excerpt(name))));
         }
-        let (raw, json) = (self.events.store(self.state), self.events.store(event.as_bytes()));
-        self.events.entries.push(Entry { raw, json, ..self.entry });
+        values.retain(|(name, _)| !is_ignored(name));
+        let constants: Vec<_> =
+            values.extract_if(.., |(name, _)| self.parameters.iter().any(|parameter| parameter == name)).collect();
+        if self.count == 0 && !constants.is_empty() {
+            let tagged = constants.iter().map(|(name, value)| (&**name, with_tuples(value, 0)));
+            self.write(state, &format!("{{\"constants\":{}}}", object(tagged)), events);
+            self.constants = constants.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        }
+        let is_first = |name: &str, value| self.constants.iter().any(|first| first.0 == name && same(&first.1, value));
+        match constants.iter().find(|(name, value)| !is_first(name, value)) {
+            Some((name, value)) => {
+                Err(Problem::new(format!("the parameter `{name}` differs from the first state's")).at(value))
+            }
+            None => Ok(values),
+        }
     }
+
+    fn write(&self, state: &str, event: &str, events: &mut Chunk) {
+        let (raw, json) = (events.store(state.as_bytes()), events.store(event.as_bytes()));
+        events.entries.push(Entry { raw, json, ..self.entry });
+    }
+}
+
+fn tlc_states<'a>(json: &'a str, not_checked: &mut Vec<String>) -> Result<Vec<&'a str>, Problem> {
+    let mut document = members(json)?;
+    if let Some(inner) = member(&document, "counterexample") {
+        document = members(inner)?;
+    }
+    let states = member(&document, "state").and_then(items);
+    let states = states.ok_or_else(|| Problem::new("TLC's `-dumpTrace json` has an array `state`"))?;
+    if member(&document, "action").and_then(items).is_some_and(|steps| steps.len() >= states.len().max(1)) {
+        not_checked.push("the step that closes the trace's loop".to_owned());
+    }
+    Ok(states)
 }
 
 fn object<'a>(members: impl Iterator<Item = (&'a str, impl Display)>) -> String {
