@@ -101,7 +101,10 @@ impl Search<'_> {
     fn take_events(&mut self, expansion: &mut Expansion) -> Result<bool> {
         let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(false) };
         let mut repeats = false;
-        for logged in expansion.from.logged(&next) {
+        let mut moves = expansion.from.logged(&next);
+        while expansion.room > 0
+            && let Some(logged) = moves.next()
+        {
             repeats |= matches!(logged.arrival, Arrival::Event(index) if next.batch.events[index as usize].repeat);
             self.make(expansion, &logged)?;
         }
@@ -111,14 +114,17 @@ impl Search<'_> {
     fn take_unlogged(&mut self, expansion: &mut Expansion) -> Result<()> {
         let Some(next) = self.window[expansion.layer].event.clone() else { return Ok(()) };
         let (from, hidden) = (expansion.from.clone(), self.options.hidden);
-        from.unlogged(&next, hidden).try_for_each(|unlogged| self.make(expansion, &unlogged))
+        let mut moves = from.unlogged(&next, hidden);
+        while expansion.room > 0
+            && let Some(unlogged) = moves.next()
+        {
+            self.make(expansion, &unlogged)?;
+        }
+        Ok(())
     }
 
     #[inline]
     fn make(&mut self, expansion: &mut Expansion, by: &Move) -> Result<()> {
-        if expansion.room == 0 {
-            return Ok(());
-        }
         let stepper = self.stepper;
         self.offer(expansion, by, |from, emit| {
             let (state, first) = from.states();

@@ -36,11 +36,12 @@ impl Position {
     /// The moves that match an event, likeliest first. `next` is the layer's event.
     #[inline]
     pub fn logged<'e>(&self, next: &'e EventRef) -> impl Iterator<Item = Move<'e>> + use<'e> {
-        self.choices(next).map(|(index, cut)| {
+        let cut = self.cut.clone();
+        self.choices(next).map(move |(index, chain)| {
             let event = &next.batch.events[index as usize];
             let demand =
                 if event.repeat { Cow::Owned(event.demand.state_only()) } else { Cow::Borrowed(&event.demand) };
-            Move { demand, arrival: Arrival::Event(index), cut, repeating: None }
+            Move { demand, arrival: Arrival::Event(index), cut: cut.after(chain, next), repeating: None }
         })
     }
 
@@ -61,7 +62,7 @@ impl Position {
     }
 
     #[inline]
-    fn choices(&self, next: &EventRef) -> impl Iterator<Item = (u32, Cut)> + use<> {
+    fn choices(&self, next: &EventRef) -> impl Iterator<Item = (u32, u32)> + use<> {
         let repeating = self.repeating;
         self.cut.choices(next).into_iter().filter(move |(index, _)| repeating.is_none_or(|other| other == *index))
     }

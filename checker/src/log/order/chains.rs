@@ -10,6 +10,9 @@ use crate::log::batch::PartialOrder;
 /// The most events in a batch that joins stretches with only one order.
 const STRETCH: usize = 4096;
 
+/// A count of events for each chain.
+type Past = SmallVec<[u32; 4]>;
+
 struct Link {
     event: usize,
     chain: usize,
@@ -29,7 +32,7 @@ struct Chain {
     /// Positions in the likeliest order.
     members: Vec<usize>,
     /// How many events of each chain precede its last event.
-    past: Vec<u32>,
+    past: Past,
     /// The next event of the process that is using it.
     kept_for: Option<usize>,
 }
@@ -40,7 +43,7 @@ impl Chains {
     pub fn new(graph: &Graph, sorted: &[usize], successors: &[Option<usize>]) -> Result<Chains, usize> {
         let (mut links, mut chains) = (Vec::with_capacity(successors.len()), Vec::<Chain>::new());
         // For each node, how many events of each chain are known to precede it.
-        let mut pasts = vec![Vec::<u32>::new(); sorted.len()];
+        let mut pasts = vec![Past::new(); sorted.len()];
         for &node in sorted {
             let mut past = std::mem::take(&mut pasts[node]);
             if let Some(&successor) = successors.get(node) {

@@ -73,7 +73,7 @@ impl Schedule {
     pub fn batches(self, mut events: Vec<Event>, chunk: &Arc<Chunk>) -> Result<Vec<Batch>, LogError> {
         let blame = |index: usize, problem| chunk.blame(&chunk.entries[events[index].entry], problem);
         let too_wide = |index| blame(index, Problem::new(format!("more than {MAX_WIDTH} events are concurrent here")));
-        let mut graph = Graph::default();
+        let mut graph = Graph::with_capacity(events.len(), events.len());
         (0..events.len()).for_each(|_| _ = graph.add_node(()));
         // For each event, the next one of its process, as far as that is known.
         let mut successors = vec![None; events.len()];
@@ -84,16 +84,28 @@ impl Schedule {
             let problem = Problem::new("this event must come before itself");
             blame(index, problem.help("its clock, its process's order and the intervals contradict each other"))
         })?;
+        // Each of these takes about as much memory as the log's text, so it goes as soon as it can.
+        let mut processes: Vec<_> = self.places.iter().map(|place| place.process.clone()).collect();
+        drop(self);
         let chains = Chains::new(&graph, &sorted, &successors).map_err(too_wide)?;
         drop((graph, sorted, successors));
         let starts_at_init = chains.first().is_some_and(|first| events[first].demand.route == Route::Initial);
+        let cuts = chains.cut(starts_at_init);
+        // One batch may hold nearly every event, so they are sorted where they are and then split off.
+        arrange(&mut events, cuts.iter().flat_map(|(members, _)| members).copied().collect());
         let batch = |(members, order): (Vec<usize>, _)| {
-            let taken = members.iter().map(|&index| std::mem::take(&mut events[index])).collect();
+            let mut taken = match events.len() - members.len() {
+                0 => std::mem::take(&mut events),
+                start => events.split_off(start),
+            };
+            taken.shrink_to_fit();
             let mut batch = Batch::new(taken, order, chunk);
-            batch.processes = members.iter().map(|&index| self.places[index].process.clone()).collect();
+            batch.processes = members.iter().map(|&index| processes[index].take()).collect();
             batch
         };
-        Ok(chains.cut(starts_at_init).into_iter().map(batch).collect())
+        let mut batches: Vec<_> = cuts.into_iter().rev().map(batch).collect();
+        batches.reverse();
+        Ok(batches)
     }
 
     /// An event without a clock keeps its place among all the events of its process.
@@ -117,12 +129,28 @@ impl Schedule {
     /// Goes through a node for each instant, which takes three edges for an event instead of one for each pair.
     fn order_intervals(&self, graph: &mut Graph) {
         let mut instants: Vec<Stamp> = self.places.iter().filter_map(|place| place.end).collect();
-        instants.sort_unstable();
+        // The stable sort merges the runs that are in order already, as each file mostly is.
+        instants.sort();
         instants.dedup();
         let first = graph.node_count();
+        graph.reserve_exact_nodes(instants.len());
+        graph.reserve_exact_edges(instants.len() + 2 * self.places.iter().filter(|place| place.end.is_some()).count());
         instants.iter().for_each(|_| _ = graph.add_node(()));
         (first + 1..graph.node_count()).for_each(|instant| precede(graph, instant - 1, instant));
-        let count_before = |stamp: Stamp| instants.partition_point(|instant| *instant < stamp);
+        // An event is close in time to the one before it in its file, so the search widens from there.
+        let mut near: usize = 0;
+        let mut count_before = |stamp: Stamp| {
+            let mut reach = 8;
+            let (low, high) = loop {
+                let (low, high) = (near.saturating_sub(reach), (near + reach).min(instants.len()));
+                if (low == 0 || instants[low] < stamp) && instants.get(high).is_none_or(|instant| *instant >= stamp) {
+                    break (low, high);
+                }
+                reach *= 16;
+            };
+            near = low + instants[low..high].partition_point(|instant| *instant < stamp);
+            near
+        };
         for (index, place) in self.places.iter().enumerate() {
             if let Some(end) = place.end {
                 precede(graph, index, first + count_before(end));
@@ -165,6 +193,19 @@ impl Schedule {
         let last_event =
             |cycle: Vec<NodeIndex>| cycle.into_iter().map(NodeIndex::index).filter(|&n| n < events.len()).max();
         Err(cycles.filter_map(last_event).min().unwrap_or_default())
+    }
+}
+
+/// Puts in each place the event that `sources` names for it.
+fn arrange(events: &mut [Event], mut sources: Vec<usize>) {
+    for start in 0..sources.len() {
+        let mut place = start;
+        while sources[place] != start {
+            let source = std::mem::replace(&mut sources[place], place);
+            events.swap(place, source);
+            place = source;
+        }
+        sources[place] = place;
     }
 }
 
