@@ -16,6 +16,8 @@ const CREDITED: usize = 4096;
 const HASTY_STATES: u64 = 1 << 15;
 /// The survey is first asked once one event has taken this share of the states allowed, and then whenever they double.
 const STUCK: u64 = 256;
+/// It may always visit this many, since each asking compiles `Next` again.
+const LEAST_SURVEYED: u64 = 1024;
 /// How many items may be copied for each state that may be visited. A copy that is kept counts several times.
 const COPIES_PER_STATE: u64 = 400;
 const KEPT: u64 = 3;
@@ -67,10 +69,10 @@ impl Search<'_> {
     /// Asks the survey, if that is due. It gets as long as the search has had, so a good log loses little to it.
     #[inline]
     pub(super) fn is_stuck_for_good(&mut self) -> bool {
-        self.visited > self.stuck_after && {
+        self.visited >= self.stuck_after && {
             let spent = self.visited - self.arrived;
             self.stuck_after = self.visited + spent;
-            self.is_refuted(spent)
+            self.is_refuted(spent.max(LEAST_SURVEYED))
         }
     }
 

@@ -80,11 +80,13 @@ fn a_survey_changes_no_verdict() {
             }
             // A reader cannot be read again, so it gets no survey.
             let expected = outcome(&checker(thorough.clone()), &log, &options, false);
-            let sparing = checker(CheckOptions { max_states: [8, 24, 70, 250, 1000][rng.usize(..5)], ..thorough });
+            // Below 256 the survey is asked about every event, and the lower the limit, the sooner it forgets.
+            let sparing = checker(CheckOptions { max_states: [8, 24, 70, 250, 250, 1000][rng.usize(..6)], ..thorough });
             let text = lines(&log).join("\n") + "\n";
             let trace = Trace::from_bytes("log", text.as_bytes().into(), &options);
             let found = sparing.check(trace, false, &AtomicU64::default());
-            if found.verdict != Verdict::Inconclusive {
+            // Whether a failure to evaluate is met depends on the order of the search.
+            if found.verdict != Verdict::Inconclusive && expected.verdict != Verdict::Error {
                 let case = format!("{}\nhidden {hidden:?}\n{text}", subject.text);
                 assert_eq!((found.verdict, found.events), (expected.verdict, expected.events), "{case}");
                 if outcome(&sparing, &log, &options, false).verdict == Verdict::Inconclusive {
