@@ -17,7 +17,7 @@ use tlatrace_evaluator::step::{Routes, Slices, Steps};
 use crate::log::{Stream, Trace};
 use crate::outcome::{LogOutcome, Place, Problem, Verdict};
 use crate::saved::{self, Saved};
-use crate::search::{self, Ending, Rereading, Start, Unsettled};
+use crate::search::{self, Ending, Start, Surveying, Unsettled};
 use crate::{explain, start};
 
 /// The stack of every thread that evaluates. It is address space, and only what is used takes memory.
@@ -196,8 +196,8 @@ impl Checker {
             second.as_mut().map_or(Ok(None), Stream::next_batch)
         };
         let surveyed = earlier.map_or(0, |earlier| earlier.surveyed);
-        let rereading = can_reread.then_some(Rereading { batches: &mut reread, slices: &self.slices, surveyed });
-        let searched = search::search(steps, options, &mut batches, rereading, progress);
+        let surveying = Surveying { slices: &self.slices, again: can_reread.then_some(&mut reread), surveyed };
+        let searched = search::search(steps, options, &mut batches, surveying, progress);
         drop(reread);
         let mut conclusion = match searched {
             Ok(conclusion) => conclusion,

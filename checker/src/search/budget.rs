@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use tlatrace_evaluator::error::{Error, ErrorKind, Result};
+use tlatrace_evaluator::error::ErrorKind;
 use tlatrace_evaluator::limits::{self, Limit};
-use tlatrace_evaluator::state::State;
-use tlatrace_evaluator::value::Value;
 
-use super::survey::Finding;
+use super::survey::{Finding, Survey};
 use super::{STATES_PER_EVENT, Search, Stop, WORK_PER_STATE};
 
 /// This many open events add to the limit on states at once. Any more do so only as the oldest are closed.
@@ -18,9 +16,6 @@ const HASTY_STATES: u64 = 1 << 15;
 const STUCK: u64 = 256;
 /// It may always visit this many, since each asking compiles `Next` again.
 const LEAST_SURVEYED: u64 = 1024;
-/// How many items may be copied for each state that may be visited. A copy that is kept counts several times.
-const COPIES_PER_STATE: u64 = 400;
-const KEPT: u64 = 3;
 
 impl Search<'_> {
     #[inline]
@@ -34,7 +29,6 @@ impl Search<'_> {
         (self.arrived, self.stuck_after) = (self.visited, self.visited + self.options.max_states.min(1 << 20) / STUCK);
         self.sweep_after = self.visited.saturating_add(states);
         self.visit_limit = self.sweep_after.saturating_add(credit);
-        self.copies_left = worked.saturating_mul(COPIES_PER_STATE);
         self.work_limit = limits::polls().saturating_add(worked.saturating_mul(WORK_PER_STATE));
         limits::limit_work(self.work_limit);
     }
@@ -54,16 +48,6 @@ impl Search<'_> {
     #[inline]
     pub(super) fn is_sweeping(&self) -> bool {
         self.visited > self.sweep_after
-    }
-
-    /// Counts the cost of building a state, which for large values is far more than that of finding the step.
-    #[inline]
-    pub(super) fn count_copies(&mut self, from: &State, to: &State, is_new: bool) -> Result<()> {
-        let changed = from.iter().zip(to.iter()).filter(|(old, new)| !old.is(new));
-        let copies = changed.map(|(_, new)| copied_by_edit(new)).sum::<u64>() * if is_new { KEPT } else { 1 };
-        let spent = || Error::of(ErrorKind::Limit(Limit::States), "the limit on states was reached");
-        self.copies_left = self.copies_left.checked_sub(copies).ok_or_else(spent)?;
-        Ok(())
     }
 
     /// Asks the survey, if that is due. It gets as long as the search has had, so a good log loses little to it.
@@ -89,11 +73,14 @@ impl Search<'_> {
     #[cold]
     pub(super) fn is_refuted(&mut self, allowance: u64) -> bool {
         let events = (self.frontier + 1 - self.first_event) as u64;
-        let Some(survey) = self.survey.as_mut().filter(|_| self.frontier > 0 && events > self.surveyed) else {
+        if self.frontier == 0 || events <= self.surveyed {
             return false;
-        };
+        }
         let polls = limits::polls();
-        let finding = survey.through(events, allowance);
+        let finding = match &mut self.survey {
+            Some(survey) => survey.through(events, allowance),
+            None => self.survey_of_window().and_then(|mut survey| survey.through(events, allowance)),
+        };
         self.work_limit = self.work_limit.saturating_add(limits::polls() - polls);
         limits::limit_work(self.work_limit);
         match finding {
@@ -105,14 +92,15 @@ impl Search<'_> {
         }
         false
     }
-}
 
-/// About how many items are copied by one edit of a value: a node for each level of its tree.
-#[inline]
-fn copied_by_edit(value: &Value) -> u64 {
-    let items = match value {
-        Value::Set(set) => set.len(),
-        _ => value.values().map_or(0, |values| values.len()),
-    } as u64;
-    [items, items >> 5, items >> 10].into_iter().map(|width| width.min(32)).sum()
+    /// A survey from the oldest layer that is held, which has every state unless some were given up.
+    fn survey_of_window(&self) -> Option<Survey<'_>> {
+        let (slices, oldest) = (self.slices.filter(|_| self.lost.is_none())?, self.window.oldest);
+        let events = (oldest.max(self.first_event)..=self.frontier).map_while(|layer| self.window[layer].event.clone());
+        let start = (oldest > 0).then(|| {
+            let positions = self.window[oldest].nodes.iter().map(|node| node.position.clone());
+            (positions.collect(), (oldest - self.first_event) as u64)
+        });
+        Some(Survey::new(self.steps, slices, self.options, events, start))
+    }
 }

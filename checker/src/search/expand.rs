@@ -181,9 +181,7 @@ impl Search<'_> {
         calls: &[DefId],
     ) -> Result<()> {
         let layer = expansion.layer + usize::from(arrival != Arrival::Unlogged);
-        let is_new = !self.window[layer].covers(&position, expansion.breach.is_some());
-        self.count_copies(&expansion.from.state, &position.state, is_new)?;
-        if !is_new {
+        if self.window[layer].covers(&position, expansion.breach.is_some()) {
             return Ok(());
         }
         let mut breach = expansion.breach.clone();

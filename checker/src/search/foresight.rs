@@ -13,43 +13,40 @@ use tlatrace_evaluator::step::Steps;
 use tlatrace_evaluator::value::Value;
 
 use super::conclusion::EventRef;
-use super::feed::Feed;
 
 /// How many events are read ahead.
-const AHEAD: usize = 4096;
+const AHEAD: u64 = 4096;
 
 /// A variable, and a position in it, from 1.
 pub(super) type Item = (VarId, usize);
 
 pub(super) struct Foresight<'a> {
     steps: Steps<'a>,
-    feed: Feed<'a>,
+    unread: Box<dyn Iterator<Item = EventRef> + 'a>,
     growing: Vec<VarId>,
     events: VecDeque<EventRef>,
-    read: u64,
     /// One thing that those events show of each item.
     shown: FxHashMap<Item, Observation>,
 }
 
 impl<'a> Foresight<'a> {
-    pub fn new(steps: Steps<'a>, feed: Feed<'a>) -> Self {
+    pub fn new(steps: Steps<'a>, unread: Box<dyn Iterator<Item = EventRef> + 'a>) -> Self {
         let growing = steps.routes.only_appended_to();
-        Foresight { steps, feed, growing, events: VecDeque::new(), read: 0, shown: FxHashMap::default() }
+        Foresight { steps, unread, growing, events: VecDeque::new(), shown: FxHashMap::default() }
     }
 
-    /// The next event. It reads no further than event `last`, and gives `revealed` each item that it learns of.
-    pub fn peek(&mut self, last: u64, mut revealed: impl FnMut(&Self, Item)) -> Option<EventRef> {
-        while self.read < last && self.events.len() < if self.growing.is_empty() { 1 } else { AHEAD } {
-            let event = self.feed.next().ok()??;
+    /// The next event. It looks at no more than `limit` events, and gives `revealed` each item that it learns of.
+    pub fn peek(&mut self, limit: u64, mut revealed: impl FnMut(&Self, Item)) -> Option<EventRef> {
+        while (self.events.len() as u64) < limit.min(if self.growing.is_empty() { 1 } else { AHEAD }) {
+            let event = self.unread.next()?;
             for observation in &event.event().demand.state {
-                // Where the order is open, the event need not be among the first `last`.
+                // Where the order is open, the event need not be within the limit.
                 if let Some(item) = self.item(observation).filter(|_| event.batch.order.is_none()) {
                     self.shown.insert(item, observation.clone());
                     revealed(self, item);
                 }
             }
             self.events.push_back(event);
-            self.read += 1;
         }
         self.events.front().cloned()
     }

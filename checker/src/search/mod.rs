@@ -80,17 +80,18 @@ pub struct Options<'a> {
     pub may_hasten: bool,
 }
 
-/// What a search needs to read its log a second time.
-pub struct Rereading<'a> {
-    pub batches: &'a mut Batches<'a>,
+/// What a search needs for its surveys.
+pub struct Surveying<'a> {
     pub slices: &'a Slices,
+    /// The log once more, if it can be read again.
+    pub again: Option<&'a mut Batches<'a>>,
     /// A survey is known to find nothing about this many events.
     pub surveyed: u64,
 }
 
 /// A search turned hasty and found no behaviour, which settles nothing.
 pub struct Unsettled {
-    /// As in [`Rereading`].
+    /// As in [`Surveying`].
     pub surveyed: u64,
 }
 
@@ -99,13 +100,19 @@ pub fn search<'a>(
     steps: Steps<'a>,
     options: Options<'a>,
     batches: &'a mut Batches<'a>,
-    rereading: Option<Rereading<'a>>,
+    Surveying { slices, again, surveyed }: Surveying<'a>,
     progress: &'a AtomicU64,
 ) -> Result<Conclusion, Unsettled> {
     let spec = steps.model.spec;
     let position = Position { state: State::from_iter([]), first: None, cut: Cut::default(), repeating: None };
     let root = Node { position, parent: 0, arrival: Arrival::Start, calls: Default::default(), breach: None };
     let stepper = Stepper::new(steps);
+    // A survey repeats some steps and skips others, which an effect would show.
+    let slices = (!steps.plain && is_pure(spec) && spec.init.is_none_or(|init| !init.impure)).then_some(slices);
+    let survey = slices.zip(again).map(|(slices, again)| {
+        let mut feed = Feed::new(again, spec.variables.len(), None);
+        Survey::new(steps, slices, options, std::iter::from_fn(move || feed.next().ok()?), None)
+    });
     let mut search = Search {
         steps,
         stepper: &stepper,
@@ -127,12 +134,12 @@ pub fn search<'a>(
         may_catch_up: true,
         lost: None,
         pause: Pause::default(),
-        surveyed: rereading.as_ref().map_or(0, |rereading| rereading.surveyed),
-        survey: rereading.and_then(|again| Survey::new(steps, again.slices, options, again.batches)),
+        slices,
+        survey,
+        surveyed,
         arrived: 0,
         stuck_after: 0,
         work_limit: 0,
-        copies_left: 0,
     };
     let stop = search.run();
     let stop = if search.is_in_doubt(&stop) && search.is_refuted(u64::MAX) { Stop::Refuted } else { stop };
@@ -201,17 +208,17 @@ struct Search<'a> {
     /// Why some behaviours were never tried, and from which layer. The log can then be accepted, but not rejected.
     lost: Option<(Error, usize)>,
     pause: Pause,
-    /// None if the log cannot be read again, or no shortcut may be taken.
+    /// None if there can be no survey.
+    slices: Option<&'a Slices>,
+    /// The survey of a log that can be read again. It goes on from where it was last asked.
     survey: Option<Survey<'a>>,
-    /// It finds nothing about this many events.
+    /// A survey finds nothing about this many events.
     surveyed: u64,
     /// `visited` when the frontier last moved.
     arrived: u64,
     /// Past this many states, the survey is asked.
     stuck_after: u64,
     work_limit: u64,
-    /// What building states may yet cost, before the frontier moves.
-    copies_left: u64,
 }
 
 impl Search<'_> {

@@ -1,4 +1,4 @@
-//! A second reading of the log, which may prove that going back is in vain.
+//! A second pass over the log, which may prove that going back is in vain.
 //!
 //! It follows every behaviour at once, with no past and no invariants. Where the states are too many, it forgets the
 //! variable in which they differ most, and goes on in a slice of the spec. So it holds a stand-in for each state that
@@ -19,12 +19,11 @@ use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::{Slice, Slices, Stepper, Steps, Trouble};
 
 use super::conclusion::EventRef;
-use super::feed::{Batches, Feed};
 use super::foresight::Foresight;
 use super::layer::Position;
 use super::moves::Move;
 use super::order::Cut;
-use super::{Options, STATES_PER_EVENT, Start, WORK_PER_STATE, is_pure};
+use super::{Options, STATES_PER_EVENT, Start, WORK_PER_STATE};
 
 /// The most states that are held between two events. A low `--max-states` allows only its square root.
 const WIDTH: u64 = 1000;
@@ -33,7 +32,7 @@ const SAVINGS: u64 = 8;
 /// The least work that one event may take.
 const WORK: u64 = 1_000_000;
 
-type Positions = IndexSet<Position, FxBuildHasher>;
+pub(super) type Positions = IndexSet<Position, FxBuildHasher>;
 
 /// What is known of the behaviours that match some events.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,26 +70,27 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// None if the spec has effects, which must not be repeated or skipped.
+    /// `start` gives every position after some number of events, unless `events` are the whole log.
     pub fn new(
         whole: Steps<'a>,
         slices: &'a Slices,
         options: Options<'a>,
-        batches: &'a mut Batches<'a>,
-    ) -> Option<Self> {
-        let spec = whole.model.spec;
-        (!whole.plain && is_pure(spec) && spec.init.is_none_or(|init| !init.impure)).then(|| Survey {
+        events: impl Iterator<Item = EventRef> + 'a,
+        start: Option<(Positions, u64)>,
+    ) -> Self {
+        let (positions, taken) = start.unzip();
+        Survey {
             whole,
             slices,
             options,
-            foresight: Foresight::new(whole, Feed::new(batches, spec.variables.len(), None)),
+            foresight: Foresight::new(whole, Box::new(events)),
             sliced: Vec::new(),
-            positions: None,
-            taken: 0,
+            positions,
+            taken: taken.unwrap_or(0),
             has_failed: false,
             spent: 0,
-            credit: options.max_states / SAVINGS,
-        })
+            credit: options.max_states / SAVINGS + STATES_PER_EVENT,
+        }
     }
 
     /// Goes on until it has taken this many events. None if it has visited `allowance` more states before that.
@@ -133,7 +133,7 @@ impl<'a> Survey<'a> {
 
     /// Takes the next event, or before the first, finds the initial states. Only what may get past event `last` is kept.
     fn take(&mut self, stepper: &Stepper, slice: Option<&Slice>, last: u64) -> Result<(), Setback> {
-        let next = self.foresight.peek(last, |foresight, item| {
+        let next = self.foresight.peek(last - self.taken, |foresight, item| {
             if let Some(positions) = &mut self.positions {
                 positions.retain(|position| !foresight.contradicts(&position.state, item));
             }

@@ -41,7 +41,7 @@ pub struct Slice {
     /// By definition: some step through it may no longer go through it.
     lost_calls: Vec<bool>,
     /// The names that an `\E` may no longer bind as it did.
-    lost_names: FxHashSet<Name>,
+    lost_names: Vec<Name>,
 }
 
 impl Slice {

@@ -1,4 +1,4 @@
-//! Slices against the whole spec, and a search that asks its survey at every turn against one that has none.
+//! Slices against the whole spec, and a search that asks its survey at every turn against the plain one.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicU64;
@@ -14,7 +14,7 @@ use super::grammar::Grammar;
 use super::logs::{lines, mutate, outcome, recorded, some_hidden};
 use super::orders::dealt;
 use super::steps::guess_arguments;
-use super::{Subject, check};
+use super::{Subject, check, trace};
 use crate::program::Folder;
 
 #[test]
@@ -78,18 +78,23 @@ fn a_survey_changes_no_verdict() {
                     log.remove(0);
                 }
             }
-            // A reader cannot be read again, so it gets no survey.
-            let expected = outcome(&checker(thorough.clone()), &log, &options, false);
+            let expected = outcome(&checker(CheckOptions { plain: true, ..thorough.clone() }), &log, &options, false);
             // Below 256 the survey is asked about every event, and the lower the limit, the sooner it forgets.
-            let sparing = checker(CheckOptions { max_states: [8, 24, 70, 250, 250, 1000][rng.usize(..6)], ..thorough });
+            let sparing = CheckOptions { max_states: [8, 24, 70, 250, 250, 1000][rng.usize(..6)], ..thorough };
             let text = lines(&log).join("\n") + "\n";
-            let trace = Trace::from_bytes("log", text.as_bytes().into(), &options);
-            let found = sparing.check(trace, false, &AtomicU64::default());
+            // A reader cannot be read again, so it is surveyed from the layers that the search holds.
+            let trace = match rng.bool() {
+                true => Trace::from_bytes("log", text.as_bytes().into(), &options),
+                false => trace(&lines(&log), &options),
+            };
+            let found = checker(sparing.clone()).check(trace, false, &AtomicU64::default());
             // Whether a failure to evaluate is met depends on the order of the search.
             if found.verdict != Verdict::Inconclusive && expected.verdict != Verdict::Error {
                 let case = format!("{}\nhidden {hidden:?}\n{text}", subject.text);
                 assert_eq!((found.verdict, found.events), (expected.verdict, expected.events), "{case}");
-                if outcome(&sparing, &log, &options, false).verdict == Verdict::Inconclusive {
+                if outcome(&checker(CheckOptions { plain: true, ..sparing }), &log, &options, false).verdict
+                    == Verdict::Inconclusive
+                {
                     census.note("decided by a survey");
                 }
             }
