@@ -145,7 +145,8 @@ fn violations() {
 #[test]
 fn inconclusive() {
     let book = r#"{"action": "Book"}"#;
-    check("too_many_states", 3, "--max-states 100", &[INIT, book, book, LOAD], &[]);
+    let close = r#"{"action": "Close", "state": {"queue[1].id": 2}}"#;
+    check("too_many_states", 3, "--max-states 100", &[INIT, book, book, close], &[]);
     check("endless_choice", 3, "--next Guess", &[INIT, r#"{"action": "Guess"}"#], &[]);
 }
 
