@@ -13,6 +13,7 @@ pub mod machine;
 pub mod model;
 pub mod monitor;
 pub mod pattern;
+pub mod replay;
 pub mod snapshot;
 pub mod spec;
 pub mod state;

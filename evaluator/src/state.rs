@@ -24,12 +24,14 @@ impl State {
 impl Deref for State {
     type Target = [Value];
 
+    #[inline]
     fn deref(&self) -> &[Value] {
         &self.0
     }
 }
 
 impl FromIterator<Value> for State {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
         State(values.into_iter().collect())
     }

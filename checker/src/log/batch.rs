@@ -16,6 +16,8 @@ pub struct Event {
     pub demand: Demand,
     /// It stands for any number of steps that match its route and arguments, and its state holds after the last.
     pub repeat: bool,
+    /// Only events with the same demand have the same number. Most have none.
+    pub number: Option<u64>,
     /// Which entry of the batch's chunk it comes from.
     pub(super) entry: usize,
 }

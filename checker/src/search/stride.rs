@@ -134,14 +134,19 @@ impl Search<'_> {
         }
         let (mut only, mut has_rival) = (None, false);
 
-        let trouble =
-            self.stepper.successors(from, first.unwrap_or(from), &next.event().demand, &mut |state, calls| {
+        let trouble = self.stepper.numbered_successors(
+            from,
+            first.unwrap_or(from),
+            &next.event().demand,
+            next.event().number,
+            &mut |state, calls| {
                 match &only {
                     None => only = Some((state, SmallVec::from_slice(calls))),
                     Some((known, _)) => has_rival = *known != state,
                 }
                 if has_rival { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            })?;
+            },
+        )?;
         let (Some((state, calls)), false, Trouble { failure: None, unlisted: None }) = (only, has_rival, trouble)
         else {
             return Ok(None);

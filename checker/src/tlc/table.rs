@@ -45,7 +45,9 @@ impl<T: Clone + Eq> Table<T> {
         let (number, hash) = ((hash >> (64 - SHARD_BITS)) as u32, (hash >> 24) as u32);
         let Shard { index, cells } = &mut *lock(&self.shards[number as usize].0);
         let position = index.len() as u32;
-        let same = |&(other, row): &(u32, u32)| other == hash && cells[row as usize * self.width..].starts_with(key);
+        let same = |&(other, row): &(u32, u32)| {
+            other == hash && cells[row as usize * self.width..].iter().zip(key).all(|(cell, own)| cell == own)
+        };
         match index.entry(spread(hash), same, |&(hash, _)| spread(hash)) {
             Entry::Occupied(entry) => Ok((entry.get().1 << SHARD_BITS | number, false)),
             Entry::Vacant(_) if position == NONE >> SHARD_BITS => {

@@ -13,6 +13,7 @@ mod op;
 mod predicate;
 mod registers;
 mod run;
+mod tape;
 mod terms;
 
 use std::cell::OnceCell;
@@ -25,6 +26,7 @@ use op::Instruction;
 pub(crate) use op::Op;
 pub use predicate::Predicate;
 pub(crate) use registers::{Register, Registers};
+pub(crate) use tape::Tape;
 
 use crate::error::{Error, Result};
 use crate::eval::{Env, Eval};
@@ -52,15 +54,42 @@ pub(crate) struct Program<Q = Infallible> {
     given_up: u64,
 }
 
+/// Whoever runs a program.
+pub(crate) trait Caller<Q> {
+    fn answer(&mut self, question: &Q, registers: &mut Registers) -> Result<bool>;
+
+    /// Where the next instruction is to be noted.
+    #[inline(always)]
+    fn tape(&mut self) -> Option<&mut Tape> {
+        None
+    }
+}
+
+impl Caller<Infallible> for () {
+    fn answer(&mut self, question: &Infallible, _: &mut Registers) -> Result<bool> {
+        match *question {}
+    }
+}
+
+impl Caller<Infallible> for Tape {
+    fn answer(&mut self, question: &Infallible, _: &mut Registers) -> Result<bool> {
+        match *question {}
+    }
+
+    fn tape(&mut self) -> Option<&mut Tape> {
+        Some(self)
+    }
+}
+
 impl<Q> Program<Q> {
     /// Runs in the evaluator's current state. None if the program gave up.
     #[inline]
-    pub fn run(&mut self, eval: &Eval, ask: impl FnMut(&Q, &mut Registers) -> Result<bool>) -> Option<bool> {
+    pub fn run(&mut self, eval: &Eval, caller: &mut impl Caller<Q>) -> Option<bool> {
         if self.given_up > GIVING_UP_ALLOWED && self.given_up * GIVING_UP_SHARE > self.runs {
             return None;
         }
         self.runs += 1;
-        let outcome = self.execute(eval, ask).ok();
+        let outcome = self.execute(eval, caller).ok();
         if outcome.is_none() {
             self.given_up += 1;
             self.gathered = Vec::new();
@@ -95,7 +124,7 @@ impl Program {
     #[inline]
     pub fn holds(&mut self, eval: &Eval, inputs: &[Value]) -> Option<bool> {
         self.registers[1..=inputs.len()].clone_from_slice(inputs);
-        self.run(eval, |question, _| match *question {})
+        self.run(eval, &mut ())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where a program's operands are.
 
 use std::cell::OnceCell;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use crate::error::Result;
 use crate::ir::VarId;
@@ -22,12 +22,17 @@ impl Register {
     pub fn is_variable(self) -> bool {
         self.0 >= Self::FIRST_VARIABLE
     }
+
+    pub fn variable(self) -> Option<VarId> {
+        self.0.checked_sub(Self::FIRST_VARIABLE).map(VarId)
+    }
 }
 
 /// The values of a running program.
 pub(crate) struct Registers<'a> {
     pub(super) own: &'a mut [Value],
     pub(super) state: &'a [Value],
+    pub(super) thunks: &'a mut [u32],
     pub(super) kept: &'a mut [OnceCell<Value>],
 }
 
@@ -47,6 +52,21 @@ impl Registers<'_> {
     #[inline(always)]
     pub fn put(&mut self, register: Register, value: Value) {
         std::mem::replace(&mut self.own[register.0 as usize], value).discard();
+    }
+
+    /// Makes these thunks run again when they are next used.
+    #[inline(always)]
+    pub(super) fn forget(&mut self, range: Range<usize>) {
+        self.thunks[range.clone()].fill(0);
+        self.kept.get_mut(range).into_iter().flatten().for_each(|value| drop(value.take()));
+    }
+
+    /// None of them may be running.
+    #[inline(always)]
+    pub fn forget_all(&mut self) {
+        if !self.thunks.is_empty() {
+            self.forget(0..self.thunks.len());
+        }
     }
 
     /// The value, listed if it can be.

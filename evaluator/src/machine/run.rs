@@ -1,11 +1,11 @@
 //! Running a program.
 
 use std::cell::Cell;
-use std::ops::Range;
+use std::mem::ManuallyDrop;
 
 use super::op::{Instruction, Op};
 use super::registers::{Register, Registers};
-use super::{Program, give_up};
+use super::{Caller, Program, give_up};
 use crate::error::Result;
 use crate::eval::{EAGER_FILTER, EAGER_FUNCTION, Env, Eval, Variables, tabulate};
 use crate::library::{Builtin, Call, Host, Run};
@@ -17,21 +17,18 @@ const MAX_BUILT: u64 = 64;
 
 impl<Q> Program<Q> {
     #[inline(never)]
-    pub(super) fn execute(
-        &mut self,
-        eval: &Eval,
-        mut ask: impl FnMut(&Q, &mut Registers) -> Result<bool>,
-    ) -> Result<bool> {
+    pub(super) fn execute(&mut self, eval: &Eval, caller: &mut impl Caller<Q>) -> Result<bool> {
         let Variables::Known(state) = eval.now else { return Err(give_up()) };
-        let (code, thunks, gathered) = (&*self.code, &mut *self.thunks, &mut self.gathered);
-        let at = &mut Registers { own: &mut self.registers, state, kept: &mut self.kept };
-        if !thunks.is_empty() {
-            forget(thunks, at, 0..thunks.len());
-        }
+        let (code, gathered) = (&*self.code, &mut self.gathered);
+        let at = &mut Registers { own: &mut self.registers, state, thunks: &mut self.thunks, kept: &mut self.kept };
+        at.forget_all();
         let mut next = 0;
         loop {
             let Instruction { op, into, when, jump } = &code[next as usize];
             next += 1;
+            if let Some(tape) = caller.tape() {
+                tape.watch(op, *into, at);
+            }
             macro_rules! test {
                 ($outcome:expr) => {{
                     let outcome: bool = $outcome;
@@ -121,24 +118,24 @@ impl<Q> Program<Q> {
                     at.put(*cursor, Value::Int(position + 1));
                     member
                 }
-                Op::Ask(question) => test!(ask(question, at)?),
+                Op::Ask(question) => test!(caller.answer(question, at)?),
 
                 Op::Jump => {
                     next = *jump;
                     continue;
                 }
                 Op::Force(thunk) => {
-                    if thunks[*thunk as usize] == 0 {
-                        (thunks[*thunk as usize], next) = (next, *jump);
+                    if at.thunks[*thunk as usize] == 0 {
+                        (at.thunks[*thunk as usize], next) = (next, *jump);
                     }
                     continue;
                 }
                 Op::Return(thunk) => {
-                    next = thunks[*thunk as usize];
+                    next = at.thunks[*thunk as usize];
                     continue;
                 }
                 Op::Forget(range) => {
-                    forget(thunks, at, range.start as usize..range.end as usize);
+                    at.forget(range.start as usize..range.end as usize);
                     continue;
                 }
                 Op::GiveUp => return Err(give_up()),
@@ -147,12 +144,6 @@ impl<Q> Program<Q> {
             at.put(*into, value);
         }
     }
-}
-
-#[inline(always)]
-fn forget(thunks: &mut [u32], at: &mut Registers, range: Range<usize>) {
-    thunks[range.clone()].fill(0);
-    at.kept.get_mut(range).into_iter().flatten().for_each(|value| drop(value.take()));
 }
 
 /// Looks into `function[key]` where it is.
@@ -170,9 +161,10 @@ fn within(function: &Value, key: &Value, look: impl FnOnce(&Value) -> Result<Val
 
 #[inline(always)]
 fn field(record: &Value, name: Name, hint: &Cell<u8>) -> Result<Value> {
-    match record.field(name, hint) {
+    let key = ManuallyDrop::new(Value::Name(name));
+    match record.get_hinted(&key, hint) {
         Some(value) => Ok(value.clone()),
-        None => apply_slowly(record, &Value::Name(name)),
+        None => apply_slowly(record, &key),
     }
 }
 
@@ -195,7 +187,10 @@ fn is_costly_to_list(set: &Value) -> bool {
 #[inline(always)]
 fn member_at(set: &Value, position: i64) -> Result<Option<Value>> {
     match (set, set.shape()) {
-        (Value::Set(set), _) => Ok(set.get(position as usize).cloned()),
+        (Value::Set(set), _) => Ok(set.get(position as usize).map(
+            #[inline(always)]
+            |member| member.clone(),
+        )),
         (_, Some(Shape::Range(low, high))) => {
             Ok(low.checked_add(position).filter(|member| member <= high).map(Value::Int))
         }

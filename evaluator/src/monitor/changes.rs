@@ -22,8 +22,8 @@ pub(super) enum How {
 
 /// The paths are worked out only if a piece asks for them, as most do not.
 pub(super) struct Changes<'a> {
-    old: &'a [Value],
-    new: &'a [Value],
+    pub old: &'a [Value],
+    pub new: &'a [Value],
     /// The classes of reads that may have changed; see `Classes`.
     pub classes: u64,
     /// By variable: whether any invariant reads it. The others count as unchanged.

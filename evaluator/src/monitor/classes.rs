@@ -85,10 +85,15 @@ impl Branch {
 
     #[inline]
     fn fixed_at(&self, function: &Value, position: usize) -> Option<&Branch> {
-        let index = Value::from(position as i64 + 1);
-        let key = if let Value::Map(map) = function { map.domain().get(position)? } else { &index };
-        let branch = self.fixed.iter().find(|(other, _)| other == key);
-        index.discard();
+        let branch = match function {
+            Value::Map(map) => {
+                let key = map.domain().get(position)?;
+                self.fixed.iter().find(|(other, _)| key == other)
+            }
+            _ => {
+                self.fixed.iter().find(|(other, _)| matches!(other, Value::Int(index) if *index == position as i64 + 1))
+            }
+        };
         Some(&branch?.1)
     }
 

@@ -26,6 +26,7 @@ use relation::Relation;
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Recall};
 use crate::ir::Expr;
+use crate::replay::Book;
 
 use crate::spec::Part;
 use crate::state::State;
@@ -37,6 +38,9 @@ const SMALL: u64 = 100;
 
 /// Compiling the invariants costs about as much as checking this many states.
 const INTERPRETED_FIRST: u64 = 32;
+
+/// How many bytes of recorded runs of small quantifiers are kept.
+const RECORDINGS: usize = 1 << 20;
 
 /// An invariant or a safety property that was not kept.
 #[derive(Clone, Debug)]
@@ -88,6 +92,7 @@ pub struct Monitor<'a> {
     is_read: Vec<bool>,
     spare_paths: Cell<Option<Box<Paths>>>,
     bound: RefCell<Vec<Value>>,
+    recordings: RefCell<Book<bool>>,
 }
 
 impl<'a> Monitor<'a> {
@@ -103,7 +108,7 @@ impl<'a> Monitor<'a> {
                 name,
                 expr,
                 part,
-                plan: (!steps.plain).then(|| Plan::new(&eval, &classes, expr, false)),
+                plan: (!steps.plain).then(|| Plan::new(&eval, &classes, expr, false, &mut 0)),
                 proof: None,
             })
             .collect();
@@ -118,6 +123,7 @@ impl<'a> Monitor<'a> {
             interpreted: INTERPRETED_FIRST,
             spare_paths: Cell::default(),
             bound: RefCell::default(),
+            recordings: RefCell::new(Book::new(RECORDINGS)),
         }
     }
 
@@ -133,9 +139,9 @@ impl<'a> Monitor<'a> {
 
     #[cold]
     fn compile(&mut self) {
-        let eval = Eval::new(self.steps.model, None, None);
+        let (eval, mut numbers) = (Eval::new(self.steps.model, None, None), 0);
         for Watched { expr, plan, .. } in &mut self.invariants {
-            *plan = plan.as_ref().map(|_| Plan::new(&eval, &self.classes, expr, true));
+            *plan = plan.as_ref().map(|_| Plan::new(&eval, &self.classes, expr, true, &mut numbers));
         }
     }
 
@@ -150,6 +156,7 @@ impl<'a> Monitor<'a> {
         self.interpreted = self.interpreted.wrapping_sub(1);
         let last = self.last.replace(state.clone()).unwrap_or_else(|| state.clone());
         let changes = Changes::new(&last, state, self.classes.touched(&last, state), &self.is_read, &self.spare_paths);
+        self.recordings.get_mut().turn();
         let recall = Recall::new(state, &last);
         let new = Eval::new(self.steps.model, Some(state), None).recalling(&recall);
         let prover = Prover {
@@ -157,6 +164,7 @@ impl<'a> Monitor<'a> {
             old: new.elsewhere(&last),
             changes: &changes,
             bound: &self.bound,
+            recordings: &self.recordings,
             jump: None,
             small: self.small,
         };

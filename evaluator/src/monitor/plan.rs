@@ -7,7 +7,7 @@ use super::collect::{place_of, quantified};
 use super::memo::Memo;
 use super::reads::{Key, Reads};
 use crate::eval::{Env, Eval};
-use crate::ir::{Binder, Expr, Kind, Level};
+use crate::ir::{Binder, Expr, Kind, Level, VarId};
 use crate::library::Role;
 use crate::machine::Program;
 use crate::value::Value;
@@ -26,6 +26,8 @@ pub(super) struct Plan {
     pub program: Option<RefCell<Program>>,
     /// It is an `\A` with nothing to remember, and has always had so few members that finding the changed ones is no gain.
     pub is_tiny: Cell<bool>,
+    /// What its runs are recorded under.
+    pub number: u64,
 }
 
 pub(super) enum Shape {
@@ -46,6 +48,8 @@ pub(super) enum Shape {
         value: Expr,
         set: Expr,
         set_reads: Reads,
+        /// The same, if it is a whole variable in a set that is known already.
+        plain: Option<(VarId, Value)>,
     },
     Forall(Box<Quantifier>),
     Exists(Box<Quantifier>),
@@ -76,8 +80,8 @@ pub(super) struct Queue {
 
 impl Plan {
     /// Whether it is `compiled` makes no difference to its shape, so a proof serves for either.
-    pub fn new(eval: &Eval, classes: &Classes, invariant: Expr, compiled: bool) -> Plan {
-        Planner { eval, classes, pieces: 0, compiled }.plan(invariant, &Env::ROOT, 0, 0)
+    pub fn new(eval: &Eval, classes: &Classes, invariant: Expr, compiled: bool, numbers: &mut u64) -> Plan {
+        Planner { eval, classes, pieces: 0, compiled, numbers }.plan(invariant, &Env::ROOT, 0, 0)
     }
 
     /// Its conjuncts, or itself.
@@ -102,6 +106,8 @@ struct Planner<'a> {
     classes: &'a Classes,
     pieces: u32,
     compiled: bool,
+    /// How many pieces of all the invariants have a program.
+    numbers: &'a mut u64,
 }
 
 impl Planner<'_> {
@@ -137,7 +143,8 @@ impl Planner<'_> {
         let compiles = self.compiled && is_evaluated_whole && !reads.everything;
         let program = compiles.then(|| Program::predicate(self.eval, expr, env, depth)).flatten().map(RefCell::new);
         let is_tiny = stateless && program.is_some() && matches!(&shape, Shape::Forall(all) if all.queue.is_none());
-        Plan { expr, reads, stateless, shape, program, is_tiny: Cell::new(is_tiny) }
+        *self.numbers += u64::from(program.is_some());
+        Plan { expr, reads, stateless, shape, program, is_tiny: Cell::new(is_tiny), number: *self.numbers }
     }
 
     fn split(&mut self, expr: Expr, env: &Env, depth: usize, nesting: usize, reads: &Reads) -> Option<Shape> {
@@ -167,7 +174,13 @@ impl Planner<'_> {
                 })?
             }
             Kind::In(value, set) | Kind::SubsetEq(value, set) if place_of(eval, value, env).is_some() => {
-                Shape::Typed { value, set, set_reads: Reads::of(eval, set, env).classified(classes) }
+                let plain = match (&expr.kind, &value.kind, &set.kind) {
+                    (Kind::In(..), Kind::Variable(variable), Kind::Constant(_) | Kind::Once(..)) => {
+                        eval.peek(set, env).map(|set| (*variable, set.clone()))
+                    }
+                    _ => None,
+                };
+                Shape::Typed { value, set, set_reads: Reads::of(eval, set, env).classified(classes), plain }
             }
             Kind::Forall(binder, body) => Shape::Forall(self.quantifier(binder, body, env, depth, nesting)?),
             Kind::Exists(binder, body) => Shape::Exists(self.quantifier(binder, body, env, depth, nesting)?),

@@ -3,11 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-use super::changes::Changes;
+use super::changes::{Changes, MAX_DEPTH};
 use super::plan::{Plan, Shape};
+use super::typed::still_fits;
 use crate::error::Result;
 use crate::eval::{Env, Eval};
+use crate::ir::VarId;
 use crate::limits;
+use crate::machine::Tape;
+use crate::replay::Book;
 use crate::value::Value;
 
 /// A quantifier with nothing to remember is cheap to keep track of, so it counts as small only at this share of the work.
@@ -44,6 +48,8 @@ pub(super) struct Prover<'a> {
     pub changes: &'a Changes<'a>,
     /// The values of the enclosing quantifiers' variables.
     pub bound: &'a RefCell<Vec<Value>>,
+    /// Whether each small quantifier held, by what it read.
+    pub recordings: &'a RefCell<Book<bool>>,
     pub jump: Option<&'a Jump>,
     /// Up to this much work, an outermost quantifier is evaluated whole.
     pub small: u64,
@@ -107,7 +113,21 @@ impl Prover<'_> {
             return None;
         }
         let work = if plan.stateless { self.small / TINY_SHARE } else { self.small };
-        limits::within_work(work, || self.whole(plan, env))
+        let Some(program) = &plan.program else { return limits::within_work(work, || self.whole(plan, env)) };
+        let (mut book, state) = (self.recordings.borrow_mut(), self.changes.new);
+        if let Some(&holds) = book.find(plan.number, state) {
+            return Some(Ok(holds));
+        }
+        limits::within_work(work, || {
+            if !book.wants(plan.number) {
+                return self.whole(plan, env);
+            }
+            let mut tape = Tape::default();
+            let holds = program.borrow_mut().run(&self.new, &mut tape);
+            let (cost, reads) = (tape.cost, tape.finish(state));
+            book.record(plan.number, state, reads.unwrap_or_default(), cost, reads.and(holds).map(|holds| (holds, 0)));
+            holds.map_or_else(|| self.new.truth(plan.expr, env), Ok)
+        })
     }
 
     /// The proof of a conjunction, or the index of its first false conjunct.
@@ -155,7 +175,11 @@ impl Prover<'_> {
     pub fn renew_touched(&self, plan: &Plan, env: &Env, proof: &mut Proof) -> bool {
         match &plan.shape {
             Shape::And(parts) => self.renew_parts(parts, env, proof),
-            Shape::Typed { value, set, set_reads } if !self.is_touched(set_reads) => {
+            Shape::Typed { plain: Some((VarId(variable), set)), .. } => {
+                let (old, new) = (&self.changes.old[*variable as usize], &self.changes.new[*variable as usize]);
+                still_fits(set, old, new, MAX_DEPTH)
+            }
+            Shape::Typed { value, set, set_reads, .. } if !self.is_touched(set_reads) => {
                 self.renew_type(plan.expr, value, set, env).unwrap_or(false)
             }
             _ => self.renew_other(plan, env, proof),

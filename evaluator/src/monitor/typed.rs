@@ -35,7 +35,7 @@ fn added_fit(set: &Value, old: &Set, new: &Set) -> bool {
 
 /// Whether `new` is certainly in a set that `old` is in.
 #[inline]
-fn still_fits(set: &Value, old: &Value, new: &Value, depth: usize) -> bool {
+pub(super) fn still_fits(set: &Value, old: &Value, new: &Value, depth: usize) -> bool {
     match set.shape() {
         Some(shape) if depth > 0 && !new.is_inline() => {
             parts_fit(shape, old, new, depth - 1).unwrap_or_else(|| fits(set, new))

@@ -27,6 +27,10 @@ const MAX_REPEATED_CALLS: usize = 8;
 /// Small sets are tried whole only this many deep, since their sizes multiply.
 const MAX_NESTED_CHOICES: usize = 3;
 
+/// A listing is cut into at most about this many branches for each disjunct, by sets of at most this size.
+const MAX_BRANCHES: u64 = 256;
+const MAX_BRANCHING: u64 = 32;
+
 impl Steps<'_> {
     /// The program for the steps of a formula that meet demands like this one. None if it has too many nodes.
     pub(super) fn compile(
@@ -69,6 +73,7 @@ impl Steps<'_> {
             read: RefCell::default(),
             choices: RefCell::default(),
             crowded,
+            branches: Cell::new(counts_repeats.then_some(1)),
         };
         compiler.walk(formula, &Env::ROOT, &Then::finally(&|| compiler.finish())).ok()?;
         let mut coder = compiler.coder.into_inner();
@@ -97,6 +102,8 @@ struct Compiler<'a> {
     choices: RefCell<Vec<u32>>,
     /// Those that are on a route with too many of them.
     crowded: &'a RefCell<FxHashSet<u32>>,
+    /// In a listing, until the route has read the state: how many times it gets here.
+    branches: Cell<Option<u64>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -150,6 +157,33 @@ impl<'a> Compiler<'a> {
     }
 
     fn walk(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
+        let Some(branches) = self.branches.get() else { return self.construct(expr, env, then) };
+        let ways = self.fixed_ways(expr, env).filter(|ways| *ways <= MAX_BRANCHING && ways * branches <= MAX_BRANCHES);
+        if ways.is_none() {
+            self.require(Question::Branch);
+        }
+        self.branches.set(ways.map(|ways| ways * branches));
+        let flow = self.construct(expr, env, then);
+        self.branches.set(Some(branches));
+        flow
+    }
+
+    /// How often the walk gets to the first part of a formula, if that is so in every state.
+    fn fixed_ways(&self, expr: Expr, env: &Env) -> Option<u64> {
+        match &expr.kind {
+            _ if expr.level < Level::Action => None,
+            Kind::And(parts) if parts.is_empty() => None,
+            Kind::And(_) | Kind::Or(_) | Kind::Call(..) | Kind::Let(..) => Some(1),
+            Kind::Exists(Binder { set: Some(set), .. }, _)
+                if matches!(set.kind, Kind::Literal(_) | Kind::Constant(_) | Kind::Once(..)) =>
+            {
+                self.walk.eval.peek(set, env)?.size()
+            }
+            _ => None,
+        }
+    }
+
+    fn construct(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         self.code(Coder::visit)?;
         with_stack(|| match &expr.kind {
             _ if self.walk.is_guard(expr, env) => self.test(expr, env, true, then),
@@ -325,7 +359,7 @@ impl<'a> Compiler<'a> {
                 chosen(member)
             }
         };
-        if is_blind && !is_crowded && is_narrow == Some(true) {
+        if self.branches.get().is_some() || (is_blind && !is_crowded && is_narrow == Some(true)) {
             return self.each(set, chosen);
         }
 

@@ -16,6 +16,7 @@ mod miss;
 mod nested;
 mod picks;
 mod question;
+mod recorder;
 mod routes;
 mod sample;
 mod seen;

@@ -11,7 +11,7 @@ use crate::demand::{Argument, Demand, Observation};
 use crate::error::Result;
 use crate::eval::Eval;
 use crate::ir::{Binder, DefId, Expr, Level, VarId};
-use crate::machine::{Register, Registers, Scope, give_up};
+use crate::machine::{Caller, Register, Registers, Scope, give_up};
 use crate::pattern::{self, Clue, Pattern};
 use crate::state::State;
 use crate::value::{Set, Value};
@@ -81,6 +81,8 @@ pub(super) enum Question {
     Kept(Box<[bool]>),
     /// Whether a formula may change all that has to change.
     MayChange(Expr),
+    /// Begins one of the branches that a listing goes through in every state. No means that it need not run.
+    Branch,
     /// Hands over a state and the operators that led to it. No means that no more are wanted.
     Reached(Box<[Register]>, Vec<DefId>),
 }
@@ -116,16 +118,20 @@ pub(super) struct Oracle<'a, 'e> {
     pub args: &'a [Argument],
     pub hints: Hints<'a>,
     pub emit: &'a mut Emit<'e>,
+    /// No more states were wanted.
+    pub is_stopped: bool,
 }
 
-impl<'a, 'e> Oracle<'a, 'e> {
+impl<'a> Oracle<'a, '_> {
     #[inline]
     pub fn hints(steps: Steps<'a>, from: &'a State, observed: &'a [Observation]) -> Hints<'a> {
         Hints { routes: steps.routes, observed, before: from, must_change: Cell::new(observed.is_empty().then_some(0)) }
     }
+}
 
+impl Caller<Question> for Oracle<'_, '_> {
     #[inline(always)]
-    pub fn answer(&mut self, question: &Question, at: &mut Registers) -> Result<bool> {
+    fn answer(&mut self, question: &Question, at: &mut Registers) -> Result<bool> {
         match question {
             Question::Read { argument, into } => {
                 at.put(*into, self.scalar(*argument)?.clone());
@@ -164,10 +170,13 @@ impl<'a, 'e> Oracle<'a, 'e> {
                 self.allows(|observed| marks[observed.0 as usize].then(|| &self.hints.before[observed.0 as usize]))
             }
             Question::MayChange(formula) => Ok(!self.hints.rules_out(formula, self.steps.model)),
+            Question::Branch => Ok(true),
             Question::Reached(next, calls) => self.reach(next, calls, at),
         }
     }
+}
 
+impl Oracle<'_, '_> {
     #[inline(always)]
     fn scalar(&self, argument: usize) -> Result<&Value> {
         match &self.args[argument].pattern {
@@ -192,23 +201,34 @@ impl<'a, 'e> Oracle<'a, 'e> {
     #[inline(never)]
     fn reach(&mut self, next: &[Register], calls: &[DefId], at: &Registers) -> Result<bool> {
         let state: State = next.iter().map(|&register| at[register].clone()).collect();
-        Ok(!self.steps.shows(&state, &[], self.demand)? || (self.emit)(state, calls).is_continue())
+        self.is_stopped = self.steps.shows(&state, &[], self.demand)? && (self.emit)(state, calls).is_break();
+        Ok(!self.is_stopped)
+    }
+
+    pub fn is_uninformed(&self) -> bool {
+        self.hints.observed.is_empty() && self.args.is_empty()
+    }
+
+    fn is_few(&self, choice: &Choice, set: &Value) -> bool {
+        Choice::is_narrow(set) && (self.is_uninformed() || !choice.is_crowded)
+    }
+
+    /// Whether finding the candidates reads more than the set.
+    pub fn looks_ahead(&self, choice: &Choice, set: &Value) -> bool {
+        choice.scope.is_some()
+            && !self.is_few(choice, set)
+            && choice.arguments.iter().all(|&index| !self.args[index].path.is_empty())
     }
 
     #[inline(never)]
     fn candidates(&self, choice: &Choice, at: &Registers) -> Result<Value> {
         let set = &at[choice.set];
         let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.args[index].clue()).collect();
-        let uninformed = self.hints.observed.is_empty() && self.args.is_empty();
-        let is_few = Choice::is_narrow(set) && (uninformed || !choice.is_crowded);
-        let is_product = choice.binder.tuple && set.shape().is_some() && !uninformed;
-        if !is_few && (is_product || (choice.scope.is_none() && clues.is_empty())) {
+        let is_product = choice.binder.tuple && set.shape().is_some() && !self.is_uninformed();
+        if !self.is_few(choice, set) && (is_product || (choice.scope.is_none() && clues.is_empty())) {
             // Only the interpreter can narrow it.
             return Err(give_up());
-        } else if let Some(scope) = &choice.scope
-            && !is_few
-            && clues.iter().all(|clue| !clue.path.is_empty())
-        {
+        } else if let Some(scope) = choice.scope.as_ref().filter(|_| self.looks_ahead(choice, set)) {
             set.expect_set()?;
             let goal = Goal::new(self.steps.routes, self.demand, self.formula).filter(|_| choice.must_claim);
             let members = scope.enter(self.eval, at, &|eval, env| {

@@ -1,11 +1,12 @@
 //! Steps by compiled code, for the shapes of event that keep coming.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
 use super::question::{Form, Oracle, Question};
+use super::recorder::{Recorder, Recordings, replay};
 use super::{Emit, Steps, Trouble};
 use crate::demand::{Demand, Observation, Route};
 use crate::error::Result;
@@ -23,6 +24,19 @@ const MAX_SHAPES: usize = 16;
 /// A state with more successors than this has them interpreted, so that they need not be held at once.
 const MAX_HELD: usize = 1 << 12;
 
+/// How many bytes of recorded steps are kept, for events and for listings.
+const EVENT_RECORDINGS: usize = 1 << 20;
+const LISTING_RECORDINGS: usize = 64 << 20;
+
+/// What a run is for.
+#[derive(Clone, Copy)]
+enum Purpose<'d> {
+    /// With the key to record it under, if any.
+    Event(&'d Demand, Option<u64>),
+    /// With how many branches have been replayed.
+    Listing(u64),
+}
+
 /// The code for events that name the same action and the same arguments.
 struct Specialised {
     /// Each argument's name and form.
@@ -38,12 +52,25 @@ pub struct Stepper<'a> {
     routes: RefCell<Vec<Vec<Specialised>>>,
     attempts: &'static [(u32, u32)],
     anything: Demand,
+    /// By the number of a demand.
+    events: RefCell<Recordings>,
+    /// By the number of a branch, and how many of those there are, once that is known.
+    listings: RefCell<Recordings>,
+    branches: Cell<Option<u64>>,
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(steps: Steps<'a>) -> Self {
         let routes = (0..steps.model.spec.definitions.len() + 2).map(|_| Vec::new()).collect();
-        Stepper { steps, routes: RefCell::new(routes), attempts: &ATTEMPTS, anything: Demand::default() }
+        Stepper {
+            steps,
+            routes: RefCell::new(routes),
+            attempts: &ATTEMPTS,
+            anything: Demand::default(),
+            events: RefCell::new(Recordings::new(EVENT_RECORDINGS)),
+            listings: RefCell::new(Recordings::new(LISTING_RECORDINGS)),
+            branches: Cell::new(None),
+        }
     }
 
     /// The same stepper, compiling at first sight, so that tests of single steps cover that.
@@ -54,10 +81,32 @@ impl<'a> Stepper<'a> {
     /// Like [`Steps::successors`], but a state may be given twice.
     #[inline]
     pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
+        self.numbered_successors(from, first, demand, None, emit)
+    }
+
+    /// The same. A demand that keeps coming may have a `number`, which no other may ever have, to record its steps under.
+    #[inline]
+    pub fn numbered_successors(
+        &self,
+        from: &State,
+        first: &State,
+        demand: &Demand,
+        number: Option<u64>,
+        emit: &mut Emit,
+    ) -> Result<Trouble> {
         // Compiled code polls only in its loops.
         limits::poll()?;
         self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
-            self.run(next, from, Some(demand), observed, emit).is_some()
+            let mut key = number.filter(|_| demand.rare.is_none());
+            if let Some(number) = key {
+                let mut book = self.events.borrow_mut();
+                book.turn();
+                if book.find(number, from).is_some_and(|successors| replay(successors, from, emit)) {
+                    return true;
+                }
+                key = book.wants(number).then_some(number);
+            }
+            self.run(next, from, Purpose::Event(demand, key), observed, emit).is_some()
         })
     }
 
@@ -69,19 +118,31 @@ impl<'a> Stepper<'a> {
             found.push(state);
             if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.run(next, from, None, &[], &mut hold).is_some() && found.len() < MAX_HELD
+        let (mut book, mut replayed) = (self.listings.borrow_mut(), 0);
+        book.turn();
+        while let Some(successors) = book.find(replayed, from) {
+            if !replay(successors, from, &mut hold) {
+                return false;
+            }
+            replayed += 1;
+        }
+        drop(book);
+        let is_done = self.branches.get() == Some(replayed);
+        (is_done || self.run(next, from, Purpose::Listing(replayed), &[], &mut hold).is_some())
+            && found.len() < MAX_HELD
     }
 
     /// None if the interpreter has to find the steps.
-    #[inline]
+    #[inline(never)]
     fn run(
         &self,
         next: Expr,
         from: &State,
-        event: Option<&Demand>,
+        purpose: Purpose,
         observed: &[Observation],
         emit: &mut Emit,
     ) -> Option<bool> {
+        let event = if let Purpose::Event(demand, _) = purpose { Some(demand) } else { None };
         let demand = event.unwrap_or(&self.anything);
         if self.steps.plain || from.is_empty() || demand.rare.as_ref().is_some_and(|rare| !rare.derived_args.is_empty())
         {
@@ -115,7 +176,31 @@ impl<'a> Stepper<'a> {
         let recall = Recall::new(from, from);
         let eval = &Eval::new(self.steps.model, Some(from), None).recalling(&recall);
         let hints = Oracle::hints(self.steps, from, observed);
-        let mut oracle = Oracle { steps: self.steps, eval, formula: next, demand, args: &demand.args, hints, emit };
-        program.run(eval, |question, registers| oracle.answer(question, registers))
+        let mut oracle = Oracle {
+            steps: self.steps,
+            eval,
+            formula: next,
+            demand,
+            args: &demand.args,
+            hints,
+            emit,
+            is_stopped: false,
+        };
+        let (mut book, replayed) = match purpose {
+            Purpose::Event(_, None) => return program.run(eval, &mut oracle),
+            Purpose::Event(..) => (self.events.borrow_mut(), 0),
+            Purpose::Listing(replayed) => (self.listings.borrow_mut(), replayed),
+        };
+        let mut recorder = Recorder::new(oracle, &mut book, from, replayed);
+        if let Purpose::Event(_, Some(key)) = purpose {
+            recorder.begin(key);
+        }
+        let outcome = program.run(eval, &mut recorder);
+        recorder.end(outcome.is_some());
+        // One that was stopped has not begun them all.
+        if event.is_none() && outcome.is_some() && !recorder.was_stopped() {
+            self.branches.set(Some(recorder.branches));
+        }
+        outcome
     }
 }

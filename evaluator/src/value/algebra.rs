@@ -1,11 +1,21 @@
 //! Union, intersection and difference.
 
+use smallvec::SmallVec;
+
+use super::node::{Layout, Rope};
 use super::{Set, Shape, Value};
 use crate::error::Result;
 use crate::limits::{poll, with_stack};
 
 /// A lazy operand with at most this many members is listed, so that the result is listed too.
 const MAX_BUILT: u64 = 1024;
+
+type Borrowed<'a> = SmallVec<[&'a Value; 32]>;
+
+/// Whether a set has so few scalars that one is found at a glance.
+fn is_scanned(set: &Set) -> bool {
+    set.len() <= 8 && set.get(0).is_some_and(Value::is_inline)
+}
 
 /// Whether editing `large` once for each member of `small` beats building the result anew.
 fn editing_pays(small: &Set, large: &Set) -> bool {
@@ -31,6 +41,9 @@ impl Set {
             let Some(first) = members.next() else { return large.clone() };
             return members.fold(large.with(first), |set, member| set.with(member));
         }
+        if large.0.height() == 0 {
+            return large.merged(small);
+        }
         let mut added = Vec::new();
         super::changed_members(large, small, |member, is_new| added.extend(is_new.then(|| member.clone())));
         if added.len() <= 1 + large.len() / 32 {
@@ -40,12 +53,39 @@ impl Set {
         large.iter().cloned().chain(added).collect()
     }
 
+    /// The union of two small sets.
+    fn merged(&self, other: &Set) -> Set {
+        let (mut all, mut others) = (Borrowed::new(), other.iter().peekable());
+        for member in self {
+            while let Some(order) = others.peek().map(|other| (*other).cmp(member)).filter(|order| order.is_le()) {
+                all.extend(others.next().filter(|_| order.is_lt()));
+            }
+            all.push(member);
+        }
+        all.extend(others);
+        self.or_of(&all)
+    }
+
+    /// The set of these members, which are in order, and are this one's if they are as many.
+    fn or_of(&self, members: &[&Value]) -> Set {
+        if members.len() == self.len() {
+            return self.clone();
+        }
+        Set(Rope::build(
+            members.iter().map(
+                #[inline(always)]
+                |&member| member.clone(),
+            ),
+            Layout::Sorted,
+        ))
+    }
+
     /// The members whose membership of `other` is `wanted`.
     fn select(&self, other: &Value, wanted: bool) -> Result<Set> {
-        let mut kept = Vec::new();
+        let mut kept = Borrowed::new();
         // Unless the other set is much the larger, walking both in order beats searching it.
         let mut beside = match other {
-            Value::Set(other) if other.len() <= 4 * self.len() => Some(other.iter().peekable()),
+            Value::Set(other) if other.len() <= 4 * self.len() && !is_scanned(other) => Some(other.iter().peekable()),
             _ => None,
         };
         for member in self {
@@ -58,10 +98,10 @@ impl Set {
                 None => other.has(member)?,
             };
             if shared == wanted {
-                kept.push(member.clone());
+                kept.push(member);
             }
         }
-        Ok(if kept.len() == self.len() { self.clone() } else { Set::from_sorted(kept) })
+        Ok(self.or_of(&kept))
     }
 }
 
@@ -109,7 +149,9 @@ impl Value {
         if let Some(set) = built(self)? {
             return match other {
                 Value::Set(gone) if editing_pays(gone, set) => {
-                    Ok(gone.iter().fold(set.clone(), |set, member| set.without(member)).into())
+                    let mut members = gone.iter();
+                    let first = members.next().map_or_else(|| set.clone(), |first| set.without(first));
+                    Ok(members.fold(first, |set, member| set.without(member)).into())
                 }
                 _ => set.select(other, false).map(Value::Set),
             };

@@ -145,7 +145,7 @@ impl<'a> Cursor<'a> {
 
 /// Goes through `count` positions of two ropes, each from its own start, until `visit` gives an answer. It is shown
 /// only the pairs that are not [the same](Value::is), each with its distance from the start.
-#[inline]
+#[inline(always)]
 pub(super) fn find_unshared<'a, T>(
     (left, left_start): (&'a Rope, usize),
     (right, right_start): (&'a Rope, usize),

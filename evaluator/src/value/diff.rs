@@ -119,7 +119,7 @@ pub fn changed_entries<'a>(
 }
 
 /// Whether `visit` is true at each position that both sequences have, unless they have [the same](Value::is) item there.
-#[inline]
+#[inline(always)]
 pub fn each_unshared<'a>(
     old: &'a Seq,
     new: &'a Seq,

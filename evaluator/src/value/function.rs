@@ -1,7 +1,7 @@
 //! Functions: sequences, records and the rest.
 
 use super::node::{Layout, Rope};
-use super::{Kind, Name, SHOWN, Seq, Set, Shape, Value};
+use super::{Kind, SHOWN, Seq, Set, Shape, Value};
 use crate::error::{Error, Result};
 use std::cell::Cell;
 use std::sync::Arc;
@@ -136,7 +136,7 @@ impl Value {
     }
 
     /// The values of two listed functions, if they have the same domain.
-    #[inline]
+    #[inline(always)]
     pub fn values_beside<'a>(&'a self, other: &'a Value) -> Option<(&'a Seq, &'a Seq)> {
         match (self, other) {
             (Value::Seq(mine), Value::Seq(theirs)) if mine.len() == theirs.len() => Some((mine, theirs)),
@@ -145,22 +145,22 @@ impl Value {
         }
     }
 
-    /// Like [`get`](Value::get), for a place in the code that mostly asks for one field. `hint` is where that was.
+    /// Like [`get`](Value::get), for a place in the code that mostly asks for one key. `hint` is where that was.
     #[inline(always)]
-    pub(crate) fn field(&self, name: Name, hint: &Cell<u8>) -> Option<&Value> {
+    pub(crate) fn get_hinted(&self, key: &Value, hint: &Cell<u8>) -> Option<&Value> {
         if let Value::Map(map) = self
             && let (keys, values, at) = (&map.domain().0, &map.0.0, usize::from(hint.get()))
-            && matches!(keys.slots().get(at), Some(Value::Name(key)) if *key == name)
+            && keys.slots().get(at).is_some_and(|known| key.is(known))
             && keys.height() | values.height() == 0
         {
             return values.slots().get(at);
         }
-        self.find_field(name, hint)
+        self.get_hinting(key, hint)
     }
 
-    #[cold]
-    fn find_field(&self, name: Name, hint: &Cell<u8>) -> Option<&Value> {
-        let position = self.position(&Value::Name(name))?;
+    #[inline(never)]
+    fn get_hinting(&self, key: &Value, hint: &Cell<u8>) -> Option<&Value> {
+        let position = self.position(key)?;
         hint.set(position as u8);
         self.values()?.get(position)
     }

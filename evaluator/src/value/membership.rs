@@ -5,6 +5,7 @@ use super::{Kind, MAX_LISTED, SHOWN, Shape, Value, changed_members};
 use crate::error::{Error, Result};
 use crate::limits::with_stack;
 use num_traits::Signed;
+use std::mem::discriminant;
 
 /// Whether a test holds of every item, stopping at the first that fails it or has no answer.
 fn all<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> Result<bool>) -> Result<bool> {
@@ -16,7 +17,13 @@ impl Value {
     /// not model values but none of the value's kind.
     #[inline(always)]
     pub fn contains(&self, value: &Value) -> Result<bool> {
-        if self.has(value)? { Ok(true) } else { self.contains_otherwise(value) }
+        match self {
+            _ if self.has(value)? => Ok(true),
+            Value::Set(set) if value.is_inline() && set.get(0).map(discriminant) == Some(discriminant(value)) => {
+                Ok(false)
+            }
+            _ => self.contains_otherwise(value),
+        }
     }
 
     /// The answer for a value that `has` does not find.

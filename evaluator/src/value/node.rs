@@ -73,6 +73,30 @@ impl Iterator for Spliced<'_> {
 
 impl ExactSizeIterator for Spliced<'_> {}
 
+/// Copies of some values, but for the one that has `after` more after it.
+struct Replaced<'a> {
+    items: std::slice::Iter<'a, Value>,
+    after: usize,
+    new: Value,
+}
+
+impl Iterator for Replaced<'_> {
+    type Item = Value;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Value> {
+        let old = self.items.next()?;
+        Some(if self.items.len() == self.after { std::mem::replace(&mut self.new, Value::False) } else { old.clone() })
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Replaced<'_> {}
+
 impl Drop for Rope {
     #[inline]
     fn drop(&mut self) {
@@ -158,7 +182,7 @@ impl Rope {
             (child, Value::Seq(Seq(self.child(child).with_item(index - start, item))))
         };
         let header = Header { digest: AtomicU64::new(0), mark: Mark::default(), domain: old.domain.clone(), ..*old };
-        let slots = Spliced::new(&node.slice[..slot], Some(new), &node.slice[slot + 1..]);
+        let slots = Replaced { items: node.slice.iter(), after: node.slice.len() - 1 - slot, new };
         Rope(Some(ThinArc::from_header_and_iter(header, slots)))
     }
 

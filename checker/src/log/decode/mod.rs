@@ -4,6 +4,7 @@ mod action;
 mod key;
 mod lexicon;
 mod pattern;
+mod repeats;
 mod sections;
 mod updates;
 
@@ -18,6 +19,7 @@ use tlatrace_evaluator::spec::Spec;
 
 use self::key::Section;
 use self::lexicon::{Lexicon, Word, Words};
+use self::repeats::Repeats;
 use self::sections::{ActionName, Constants, Keys, Repeat};
 use super::batch::Event;
 use super::error::{Problem, excerpt};
@@ -44,6 +46,8 @@ pub(super) struct Decoder {
     parser: Parser,
     lexicon: Lexicon,
     has_updates: bool,
+    /// None if records say when they happened, and so never repeat.
+    repeats: Option<Repeats>,
     /// An array of arguments, until the action is known. It is kept for its storage.
     positional: Vec<Pattern>,
 }
@@ -54,6 +58,7 @@ impl Decoder {
             parser: Parser::default(),
             lexicon: Lexicon::new(spec, kind, concurrent),
             has_updates: kind == Some(InputKind::Updates),
+            repeats: (!concurrent).then(Repeats::new),
             positional: Vec::new(),
         }
     }
@@ -65,7 +70,23 @@ impl Decoder {
         event: &mut Event,
         timing: &mut Timing<'a>,
     ) -> Result<Decoded, Problem> {
-        let Decoder { parser, lexicon, positional, has_updates } = self;
+        let hash = match self.repeats.as_ref().map_or(Err(None), |repeats| repeats.find(json)) {
+            Ok(known) => {
+                event.clone_from(known);
+                return Ok(Decoded::Event);
+            }
+            Err(hash) => hash,
+        };
+        let decoded = self.parse(json, event, timing)?;
+        if let (Decoded::Event, Some(repeats), Some(hash)) = (&decoded, &mut self.repeats, hash) {
+            repeats.note(json, hash, event);
+        }
+        Ok(decoded)
+    }
+
+    #[inline]
+    fn parse<'a>(&mut self, json: &'a str, event: &mut Event, timing: &mut Timing<'a>) -> Result<Decoded, Problem> {
+        let Decoder { parser, lexicon, positional, has_updates, .. } = self;
         let mut is_retry = false;
         let decoded = parser.read(json, |input| {
             if std::mem::replace(&mut is_retry, true) {

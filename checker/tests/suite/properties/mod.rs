@@ -8,6 +8,7 @@ mod invariants;
 mod logs;
 mod orders;
 mod reference;
+mod replays;
 mod resumed;
 mod steps;
 mod surveys;

@@ -1,0 +1,58 @@
+//! Records that a log gives over and over, as one of a system with few states does, are decoded once.
+
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use tlatrace_evaluator::replay::Room;
+
+use crate::log::batch::Event;
+
+const MAX_BYTES: usize = 1 << 20;
+/// About how many bytes an event owns for each byte of its text.
+const EXPANSION: usize = 4;
+const MAX_LENGTH: usize = 1 << 10;
+const SIGHTINGS: usize = 1 << 10;
+
+pub struct Repeats {
+    known: HashTable<Box<Known>>,
+    room: Room,
+    /// Hashes of recent records. One is kept only when it comes again, so a log that never repeats pays for no copy.
+    sightings: Box<[u32; SIGHTINGS]>,
+}
+
+struct Known {
+    hash: u64,
+    json: Box<str>,
+    event: Event,
+}
+
+impl Repeats {
+    pub fn new() -> Self {
+        Repeats { known: HashTable::new(), room: Room::new(MAX_BYTES), sightings: Box::new([0; SIGHTINGS]) }
+    }
+
+    /// The event that this text gave before, or else what `note` needs, unless it is too long to keep.
+    #[inline]
+    pub fn find(&self, json: &str) -> Result<&Event, Option<u64>> {
+        let hash = (json.len() <= MAX_LENGTH).then(|| FxBuildHasher.hash_one(json)).ok_or(None)?;
+        let known = self.known.find(hash, |known| known.hash == hash && *known.json == *json);
+        known.map(|known| &known.event).ok_or(Some(hash))
+    }
+
+    /// Notes an event that had to be decoded. If it is kept, it gets a number.
+    #[inline]
+    pub fn note(&mut self, json: &str, hash: u64, event: &mut Event) {
+        static NUMBERS: AtomicU64 = AtomicU64::new(0);
+        let mark = (hash >> 32) as u32;
+        if std::mem::replace(&mut self.sightings[hash as usize % SIGHTINGS], mark) == mark
+            && self.room.admits(|| self.known.clear())
+        {
+            self.room.take(size_of::<Known>() + EXPANSION * json.len());
+            event.number = Some(NUMBERS.fetch_add(1, Ordering::Relaxed));
+            let known = Box::new(Known { hash, json: json.into(), event: event.clone() });
+            self.known.insert_unique(hash, known, |known| known.hash);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Recorded runs against fresh ones, on states that differ from each other in little.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use fastrand::Rng;
+use serde_json::{Value as Json, json};
+use tlatrace_evaluator::demand::Demand;
+use tlatrace_evaluator::eval::{Env, Eval};
+use tlatrace_evaluator::monitor::Monitor;
+use tlatrace_evaluator::state::State;
+use tlatrace_evaluator::step::Stepper;
+use tlatrace_evaluator::value::Value;
+
+use super::events::{arrivals, decoded, event};
+use super::grammar::Grammar;
+use super::invariants::shown;
+use super::logs::lines;
+use super::{Census, Subject, check};
+
+/// States that each differ from the one before in one variable, which now and then has a value of the wrong type.
+fn wander(subject: &Subject, rng: &mut Rng) -> Vec<State> {
+    let [usual, odd] = ["Usual", "Odd"].map(|name| {
+        let eval = Eval::new(&subject.model, None, None);
+        let sets = eval.call(subject.model.spec.operator(name).unwrap(), &Env::ROOT, &[]).unwrap();
+        let members = |set: &Value| set.as_set().unwrap().iter().cloned().collect::<Vec<_>>();
+        sets.as_seq().unwrap().iter().map(members).collect::<Vec<_>>()
+    });
+    let mut values: Vec<_> = usual.iter().map(|pool| pool[0].clone()).collect();
+    let next = |turn: usize| {
+        let variable = rng.usize(..values.len());
+        values[variable] = rng.choice(&usual[variable]).unwrap().clone();
+        let mut state = values.clone();
+        if turn > 40 && rng.u8(..6) == 0 {
+            state[variable] = rng.choice(&odd[variable]).unwrap().clone();
+        }
+        State::from_iter(state)
+    };
+    (0..120).map(next).collect()
+}
+
+/// Events about steps from some of the states.
+fn events(subject: &Subject, states: &[State], rng: &mut Rng) -> Vec<Json> {
+    let about = |from: &State| {
+        let arrival = rng.choice(arrivals(subject.steps(true), Some(from), &Demand::default()))?;
+        let mut event = event(subject, Some(from), &arrival, rng.u8(..4), rng);
+        if matches!(event["action"].as_str(), Some("A" | "B")) && rng.bool() {
+            event["args"] = json!([rng.u8(1..=2)]);
+        }
+        Some(event)
+    };
+    states[..8].iter().filter_map(about).collect()
+}
+
+fn compare_listing(subject: &Subject, stepper: &Stepper, from: &State, census: &mut Census) {
+    let (mut listed, mut interpreted) = (Vec::new(), Vec::new());
+    let outcome = subject.steps(false).all(subject.model.spec.next.unwrap(), Some(from), &mut |state, _| {
+        interpreted.push(state);
+        ControlFlow::Continue(())
+    });
+    if stepper.list(from, &mut listed) {
+        assert!(outcome.is_ok(), "the listing missed {outcome:?}\n{}\nfrom {}", subject.text, shown(from));
+        assert_eq!(listed, interpreted, "{}\nfrom {}", subject.text, shown(from));
+        census.note("listed");
+    }
+}
+
+#[test]
+fn a_replay_agrees_with_a_run() {
+    let grammar = Grammar::load("replays");
+    check(400, &["listed", "matched", "refused", "held", "did not hold"], |rng, census| {
+        let subject = Subject::new(grammar.module(0, rng));
+        let states = wander(&subject, rng);
+        let events = events(&subject, &states, rng);
+        let demands = if events.is_empty() { Vec::new() } else { decoded(&subject, &lines(&events)) };
+        let stepper = Stepper::new(subject.steps(false)).eager();
+        let mut monitor = Monitor::new(subject.steps(false)).eager();
+        for from in &states {
+            compare_listing(&subject, &stepper, from, census);
+            for (number, (event, demand)) in (0..).zip(events.iter().zip(&demands)) {
+                // A run that is stopped early must not be taken for a whole one.
+                if rng.u8(..4) == 0 {
+                    let stop = &mut |_, _: &[_]| ControlFlow::Break(());
+                    stepper.numbered_successors(from, from, &demand.demand, Some(number), stop).unwrap();
+                }
+                let [fresh, recorded] = [None, Some(number)].map(|number| {
+                    let mut found = HashSet::new();
+                    let mut hold = |state, _: &[_]| {
+                        found.insert(state);
+                        ControlFlow::Continue(())
+                    };
+                    stepper.numbered_successors(from, from, &demand.demand, number, &mut hold).unwrap();
+                    found
+                });
+                assert_eq!(fresh, recorded, "{}\n{event}\nfrom {}", subject.text, shown(from));
+                census.note(if fresh.is_empty() { "refused" } else { "matched" });
+            }
+            let holds = subject.model.holds_in(subject.model.spec.invariants[0].expr, from, None).ok();
+            let found =
+                monitor.check_state(from).unwrap().map_or(Some(true), |it| it.failure.is_none().then_some(false));
+            assert_eq!(found, holds, "{}\nin {}", subject.text, shown(from));
+            census.note(if holds == Some(true) { "held" } else { "did not hold" });
+        }
+    });
+}

@@ -1,0 +1,66 @@
+//! What a step did to a variable.
+
+use crate::error::Result;
+use crate::value::Value;
+
+/// How a variable's next value comes from its present one.
+pub(crate) enum Write {
+    /// It does not depend on more of it than was read.
+    Set(Value),
+    /// By these edits, in order. With none it is unchanged.
+    Edited(Box<[Edit]>),
+}
+
+#[derive(Clone)]
+pub(crate) enum Edit {
+    /// `[old EXCEPT ![key] = value]`.
+    Put(Value, Value),
+    /// A built-in operator and its second operand, as in `old \cup {m}`.
+    Apply(fn(&Value, &Value) -> Result<Value>, Value),
+}
+
+impl Write {
+    /// None where a program would have failed, or met a lazy value.
+    #[inline]
+    pub fn after(&self, old: &Value) -> Option<Value> {
+        let edits = match self {
+            Write::Set(value) => return Some(value.clone()),
+            Write::Edited(edits) => edits,
+        };
+        let [first, rest @ ..] = &edits[..] else { return Some(old.clone()) };
+        let mut new = first.after(old)?;
+        for edit in rest {
+            if !matches!(edit, Edit::Put(key, value)
+                if new.position(key).is_some_and(|at| new.edit_value_at(at, |item| item.clone_from(value))))
+            {
+                new = edit.after(&new)?;
+            }
+        }
+        Some(new)
+    }
+
+    pub fn values_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Write::Set(value) => vec![value],
+            Write::Edited(edits) => edits.iter_mut().flat_map(Edit::values_mut).flatten().collect(),
+        }
+    }
+}
+
+impl Edit {
+    #[inline]
+    fn after(&self, old: &Value) -> Option<Value> {
+        match self {
+            Edit::Put(key, value) => Some(old.with_value_at(old.position(key)?, value.clone())),
+            Edit::Apply(..) if old.shape().is_some() => None,
+            Edit::Apply(run, operand) => run(old, operand).ok().filter(|new| new.shape().is_none()),
+        }
+    }
+
+    fn values_mut(&mut self) -> [Option<&mut Value>; 2] {
+        match self {
+            Edit::Put(key, value) => [Some(key), Some(value)],
+            Edit::Apply(_, operand) => [Some(operand), None],
+        }
+    }
+}
