@@ -187,10 +187,11 @@ fn is_costly_to_list(set: &Value) -> bool {
 #[inline(always)]
 fn member_at(set: &Value, position: i64) -> Result<Option<Value>> {
     match (set, set.shape()) {
-        (Value::Set(set), _) => Ok(set.get(position as usize).map(
-            #[inline(always)]
-            |member| member.clone(),
-        )),
+        (Value::Set(set), _) => {
+            // `cloned` would not be inlined.
+            let Some(member) = set.get(position as usize) else { return Ok(None) };
+            Ok(Some(member.clone()))
+        }
         (_, Some(Shape::Range(low, high))) => {
             Ok(low.checked_add(position).filter(|member| member <= high).map(Value::Int))
         }
