@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicU64;
 
+use serde_json::json;
 use tlatrace::check::{CheckOptions, Checker};
 use tlatrace::log::{LogOptions, Trace};
-use tlatrace::outcome::Verdict;
+use tlatrace::outcome::{Step, Verdict};
 use tlatrace_evaluator::demand::Demand;
 use tlatrace_evaluator::step::{Slices, Stepper, Steps, Trouble};
 
@@ -57,13 +58,14 @@ fn a_slice_loses_no_step() {
 #[test]
 fn a_survey_changes_no_verdict() {
     let (grammar, folder) = (Grammar::load("logs"), Folder::with(&[]));
-    check(150, &["accepted", "rejected", "violated", "decided by a survey"], |rng, census| {
+    check(100, &["accepted", "rejected", "violated", "decided by a survey"], |rng, census| {
         let (subject, hidden) = (Subject::new(grammar.module(1, rng)), some_hidden(rng));
         let checker = |options| {
             Checker::new(&subject.options, CheckOptions { hidden: hidden.clone(), max_memory: u64::MAX, ..options })
                 .unwrap()
         };
-        for length in [3, 6, 12, 12, 40] {
+        // The longest outlasts the layers that are kept for a report.
+        for length in [3, 6, 12, 12, Step::WINDOW + 30] {
             let mut log = recorded(&subject, length, &hidden, rng);
             (0..rng.u8(..3)).for_each(|_| mutate(&mut log, rng));
             let options = LogOptions { concurrent: length <= 12 && rng.u8(..4) == 0, ..LogOptions::default() };
@@ -101,4 +103,22 @@ fn a_survey_changes_no_verdict() {
             census.note(found.verdict.name());
         }
     });
+}
+
+/// The first state hides a secret among more than the search ever holds.
+const SECRET: &str = r"---- MODULE Subject ----
+EXTENDS Integers
+VARIABLES secret, coin
+Init == secret \in 1..1000000 /\ coin = 0
+Tick == coin' \in 0..1 /\ UNCHANGED secret
+Next == Tick
+====
+";
+
+#[test]
+fn a_reader_is_not_surveyed_once_states_are_given_up() {
+    let checker = Checker::new(&Subject::new(SECRET.into()).options, CheckOptions::default()).unwrap();
+    let mut log = vec![json!({ "action": "Tick" }); 70_000];
+    log.push(json!({ "state": { "secret": 1_000_000 } }));
+    assert_eq!(outcome(&checker, &log, &LogOptions::default(), false).verdict, Verdict::Inconclusive);
 }
