@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use tlatrace_parser::{Diagnostic, FileId, Sources, Span};
 
 pub use crate::compile::{check_file, compile};
-use crate::ir::{ConstId, DefId, Definition, Expr, Kind, Local, VarId};
+use crate::ir::{ConstId, DefId, Definition, Expr, Kind, Local, LocalId, VarId};
 use crate::library::{Builtin, Effect, Role};
 use crate::suggest::nearest;
 use crate::value::{Name, Names};
@@ -191,6 +191,31 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Whether an expression may use one of some locals, outside the parts that are `exempt`.
+    pub(crate) fn may_use(
+        &self,
+        expr: Expr,
+        is_sought: &dyn Fn(LocalId) -> bool,
+        exempt: &mut dyn FnMut(Expr) -> bool,
+    ) -> bool {
+        // Nodes are shared, so a walk could take exponential time.
+        const MAX_VISITED: usize = 2000;
+        let (mut open, mut visited) = (vec![expr], 0);
+        while let Some(expr) = open.pop() {
+            visited += 1;
+            match expr.kind {
+                _ if visited > MAX_VISITED => return true,
+                _ if exempt(expr) => {}
+                Kind::Local(local) | Kind::CallLocal(local, _) if is_sought(local) => return true,
+                Kind::Call(called, _) | Kind::Operator(called) if self.definition(called).outer.is_some() => {
+                    return true;
+                }
+                _ => expr.kind.for_each_child(|child| open.push(child)),
+            }
+        }
+        false
+    }
+
     /// The definition with this id.
     #[inline]
     pub fn definition(&self, id: DefId) -> &Definition {

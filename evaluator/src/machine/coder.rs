@@ -148,6 +148,13 @@ impl<'a, Q> Coder<'a, Q> {
         into
     }
 
+    /// Adds a test that gives a value, or else goes on at `otherwise`.
+    pub(super) fn try_compute(&mut self, op: Op<Q>, otherwise: Label) -> Register {
+        let into = self.register();
+        self.code.push(Instruction { op, into, when: false, jump: otherwise.0 });
+        into
+    }
+
     /// Adds an operation that neither gives a value nor branches.
     pub fn effect(&mut self, op: Op<Q>) {
         self.put(Register(0), op);
@@ -165,9 +172,8 @@ impl<'a, Q> Coder<'a, Q> {
     /// Begins a loop over a set, which ends at `done`. It gives the member, and where to go for the next one.
     pub fn each(&mut self, set: Register, done: Label) -> (Register, Label) {
         let zero = self.constant(Value::Int(0));
-        let (cursor, member, again) = (self.compute(Op::Copy(zero)), self.register(), self.here());
-        self.code.push(Instruction { op: Op::Next(set, cursor), into: member, when: false, jump: done.0 });
-        (member, again)
+        let (cursor, again) = (self.compute(Op::Copy(zero)), self.here());
+        (self.try_compute(Op::Next(set, cursor, Default::default()), done), again)
     }
 
     /// The frame in which a binder's variables stand for a member. Its tag is the first of their registers.

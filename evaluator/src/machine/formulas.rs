@@ -194,6 +194,11 @@ impl<Q> Coder<'_, Q> {
         to: Label,
     ) -> Result<()> {
         let (set, after) = (self.searched_range(binder, env)?, self.label());
+        let set = match (&body.kind, decisive) {
+            (_, true) => self.sieved(binder, set, body, env)?,
+            (Kind::Implies(test, _) | Kind::Not(test), false) => self.sieved(binder, set, test, env)?,
+            _ => set,
+        };
         let (decided, exhausted) = if decisive == when { (to, after) } else { (after, to) };
         let (member, again) = self.each(set, exhausted);
         let env = self.bind(binder, member, env);

@@ -8,11 +8,13 @@
 mod coder;
 mod formulas;
 mod fragment;
+mod index;
 mod lazy;
 mod op;
 mod predicate;
 mod registers;
 mod run;
+mod sieve;
 mod tape;
 mod terms;
 

@@ -1,9 +1,10 @@
 //! The instruction set.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use super::fragment::Fragment;
+use super::index::Index;
 use super::registers::Register;
 use crate::error::Result;
 use crate::ir::Expr;
@@ -70,7 +71,11 @@ pub(crate) enum Op<Q> {
     InRange(Register, Register, Register),
     Subset(Register, Register),
     /// Whether a set has a member at the position in the second register. If so it gives it, and counts on.
-    Next(Register, Register),
+    Next(Register, Register, RefCell<(usize, Set)>),
+    /// Whether a set is worth indexing.
+    IsLarge(Register),
+    /// Whether the index finds few members of a set. If so it gives them.
+    Narrow(Register, Box<Index>),
     /// A test that the program's caller decides.
     Ask(Q),
 

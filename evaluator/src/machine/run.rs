@@ -1,8 +1,9 @@
 //! Running a program.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 
+use super::index::MIN_INDEXED;
 use super::op::{Instruction, Op};
 use super::registers::{Register, Registers};
 use super::{Caller, Program, give_up};
@@ -111,13 +112,18 @@ impl<Q> Program<Q> {
                     test!((at[*low].as_int()?..=at[*high].as_int()?).contains(&at[*member].as_int()?))
                 }
                 Op::Subset(part, whole) => test!(at[*part].is_subset(&at[*whole])?),
-                Op::Next(set, cursor) => {
+                Op::Next(set, cursor, leaf) => {
                     let position = at[*cursor].as_int()?;
-                    let Some(member) = member_at(&at[*set], position)? else { test!(false) };
+                    let Some(member) = member_at(&at[*set], position, leaf)? else { test!(false) };
                     limits::poll()?;
                     at.put(*cursor, Value::Int(position + 1));
                     member
                 }
+                Op::IsLarge(set) => test!(matches!(&at[*set], Value::Set(set) if set.len() >= MIN_INDEXED)),
+                Op::Narrow(set, index) => match index.narrow(&at[*set], at)? {
+                    Some(found) => found,
+                    None => test!(false),
+                },
                 Op::Ask(question) => test!(caller.answer(question, at)?),
 
                 Op::Jump => {
@@ -185,19 +191,15 @@ fn is_costly_to_list(set: &Value) -> bool {
 }
 
 #[inline(always)]
-fn member_at(set: &Value, position: i64) -> Result<Option<Value>> {
+fn member_at(set: &Value, position: i64, leaf: &RefCell<(usize, Set)>) -> Result<Option<Value>> {
     match (set, set.shape()) {
-        (Value::Set(set), _) => {
-            // `cloned` would not be inlined.
-            let Some(member) = set.get(position as usize) else { return Ok(None) };
-            Ok(Some(member.clone()))
-        }
-        (_, Some(Shape::Range(low, high))) => {
+        (Value::Set(set), _) => Ok(set.get_next(position as usize, leaf)),
+(_, Some(Shape::Range(low, high))) => {
             Ok(low.checked_add(position).filter(|member| member <= high).map(Value::Int))
         }
         // The interpreter goes through a larger one without listing it.
         _ if is_lazy_beyond(set, EAGER_FILTER) => Err(give_up()),
-        _ => Ok(set.as_set()?.get(position as usize).cloned()),
+        _ => Ok(set.as_set()?.get_next(position as usize, leaf)),
     }
 }
 

@@ -102,6 +102,7 @@ impl Tape {
             | Op::Component(only, ..)
             | Op::Mark(only, _)
             | Op::Search(only)
+            | Op::IsLarge(only)
             | Op::Gather(only)
             | Op::GatheredSet(only)
             | Op::IsTrue(only) => self.read(*only, at),
@@ -111,10 +112,10 @@ impl Tape {
             | Op::Equal(left, right)
             | Op::Less(left, right)
             | Op::Subset(left, right)
-            | Op::Next(left, right) => self.read_all(&[*left, *right], at),
+            | Op::Next(left, right, _) => self.read_all(&[*left, *right], at),
             Op::InRange(member, low, high) => self.read_all(&[*member, *low, *high], at),
             Op::General(_, all) | Op::Tuple(all) | Op::Set(all) | Op::Record(_, all) => self.read_all(all, at),
-            Op::Interpret(_) | Op::GiveUp => self.abandon(),
+            Op::Interpret(_) | Op::Narrow(..) | Op::GiveUp => self.abandon(),
             Op::Constant(..) | Op::Ask(_) | Op::Jump | Op::Force(_) | Op::Return(_) | Op::Forget(_) | Op::End(_) => {}
         }
         match result {

@@ -170,6 +170,7 @@ impl<Q> Coder<'_, Q> {
         env: &Env,
         done: Label,
     ) -> Result<(Register, Label)> {
+        let set = self.sieved(binder, set, test, env)?;
         let (member, again) = self.each(set, done);
         let env = self.bind(binder, member, env);
         self.branch(test, &env, false, again)?;

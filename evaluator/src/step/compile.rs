@@ -17,6 +17,7 @@ use crate::eval::{Env, Eval};
 use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, VarId};
 use crate::limits::with_stack;
 use crate::machine::{Absence, Coder, Label, Op, Program, Register, give_up};
+use crate::monitor::Guard;
 use crate::state::{Draft, Slot};
 use crate::step::lookahead::Hints;
 use crate::value::Value;
@@ -186,7 +187,7 @@ impl<'a> Compiler<'a> {
     fn construct(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
         self.code(Coder::visit)?;
         with_stack(|| match &expr.kind {
-            _ if self.walk.is_guard(expr, env) => self.test(expr, env, true, then),
+            _ if self.walk.is_guard(expr, env) => self.guard(expr, env, then),
             // Only its arguments could make it an action. The walk may know that they do not, and pass it only once.
             Kind::Or(_) | Kind::Exists(..) if self.counts_repeats && expr.level < Level::Action => self.give_up(),
             Kind::And(parts) => self.conjunction(parts, env, then),
@@ -225,6 +226,19 @@ impl<'a> Compiler<'a> {
         !self.counts_repeats
             && self.walk.goal.is_none_or(|goal| goal.is_indifferent_to(action))
             && !self.steps.routes.has_action(action)
+    }
+
+    /// The states of a log follow each other, so a guard that is the same at each event can be kept track of.
+    fn guard(&self, formula: Expr, env: &Env, then: &Then) -> Flow {
+        let is_free = |local| env.alias(local).is_some() || env.tag_of(local).is_some();
+        let is_closed = || !formula.impure && !self.steps.model.spec.may_use(formula, &is_free, &mut |_| false);
+        match (!self.counts_repeats && is_closed()).then(|| Guard::new(self.steps.model, formula)).flatten() {
+            Some(guard) => {
+                self.require(Question::Holds(Box::new(RefCell::new(guard))));
+                (then.run)()
+            }
+            None => self.test(formula, env, true, then),
+        }
     }
 
     fn test(&self, formula: Expr, env: &Env, wanted: bool, then: &Then) -> Flow {
@@ -363,6 +377,8 @@ impl<'a> Compiler<'a> {
             return self.each(set, chosen);
         }
 
+        let is_named = arguments.iter().any(|&index| self.demand.args[index].path.is_empty());
+        let set = if is_named { set } else { self.code(|coder| coder.sieved(binder, set, body, env))? };
         let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env), coder.register())))?;
         let must_claim = self.walk.goal.is_some_and(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
         let choice = Choice { binder, body, scope, arguments, must_claim, is_crowded, set, into };

@@ -1,6 +1,6 @@
 //! What the program of an action asks about the event, and the answers.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use smallvec::SmallVec;
 
@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::eval::Eval;
 use crate::ir::{Binder, DefId, Expr, Level, VarId};
 use crate::machine::{Caller, Register, Registers, Scope, give_up};
+use crate::monitor::Guard;
 use crate::pattern::{self, Clue, Pattern};
 use crate::state::State;
 use crate::value::{Set, Value};
@@ -81,6 +82,7 @@ pub(super) enum Question {
     Kept(Box<[bool]>),
     /// Whether a formula may change all that has to change.
     MayChange(Expr),
+    Holds(Box<RefCell<Guard>>),
     /// Begins one of the branches that a listing goes through in every state. No means that it need not run.
     Branch,
     /// Hands over a state and the operators that led to it. No means that no more are wanted.
@@ -114,6 +116,7 @@ pub(super) struct Oracle<'a, 'e> {
     pub steps: Steps<'a>,
     pub eval: &'a Eval<'a>,
     pub formula: Expr,
+    pub from: &'a State,
     pub demand: &'a Demand,
     pub args: &'a [Argument],
     pub hints: Hints<'a>,
@@ -170,6 +173,7 @@ impl Caller<Question> for Oracle<'_, '_> {
                 self.allows(|observed| marks[observed.0 as usize].then(|| &self.hints.before[observed.0 as usize]))
             }
             Question::MayChange(formula) => Ok(!self.hints.rules_out(formula, self.steps.model)),
+            Question::Holds(guard) => guard.borrow_mut().holds(self.steps.model, self.from),
             Question::Branch => Ok(true),
             Question::Reached(next, calls) => self.reach(next, calls, at),
         }

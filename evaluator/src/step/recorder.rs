@@ -47,7 +47,6 @@ pub(super) fn replay(successors: &[Successor], from: &State, emit: &mut Emit) ->
 pub(super) struct Recorder<'r, 'a, 'e> {
     oracle: Oracle<'a, 'e>,
     book: &'r mut Recordings,
-    from: &'a State,
     open: Option<Recording>,
     /// How many branches have begun, and how many at the start need not run.
     pub branches: u64,
@@ -61,8 +60,8 @@ struct Recording {
 }
 
 impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
-    pub fn new(oracle: Oracle<'a, 'e>, book: &'r mut Recordings, from: &'a State, replayed: u64) -> Self {
-        Recorder { oracle, book, from, open: None, branches: 0, replayed }
+    pub fn new(oracle: Oracle<'a, 'e>, book: &'r mut Recordings, replayed: u64) -> Self {
+        Recorder { oracle, book, open: None, branches: 0, replayed }
     }
 
     pub fn begin(&mut self, key: u64) {
@@ -73,7 +72,7 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
     pub fn end(&mut self, is_whole: bool) {
         let Some(Recording { key, mut tape, mut successors }) = self.open.take() else { return };
         let cost = tape.cost;
-        let reads = tape.finish(self.from).filter(|_| is_whole && !self.oracle.is_stopped);
+        let reads = tape.finish(self.oracle.from).filter(|_| is_whole && !self.oracle.is_stopped);
         let mut bytes = 0;
         let mut share = |successor: &mut Successor| {
             bytes += size_of::<Successor>() + size_of_val(&*successor.writes) + size_of_val(&*successor.calls);
@@ -83,7 +82,13 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
             })
         };
         let is_kept = reads.is_some() && successors.iter_mut().all(&mut share);
-        self.book.record(key, self.from, reads.unwrap_or_default(), cost, is_kept.then(|| (successors.into(), bytes)));
+        self.book.record(
+            key,
+            self.oracle.from,
+            reads.unwrap_or_default(),
+            cost,
+            is_kept.then(|| (successors.into(), bytes)),
+        );
     }
 
     pub fn was_stopped(&self) -> bool {
@@ -100,8 +105,8 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
         } else if self.open.is_some() {
             self.end(true);
         }
-        if let Some(successors) = self.book.find(key, self.from) {
-            return if replay(successors, self.from, self.oracle.emit) { Ok(false) } else { Err(give_up()) };
+        if let Some(successors) = self.book.find(key, self.oracle.from) {
+            return if replay(successors, self.oracle.from, self.oracle.emit) { Ok(false) } else { Err(give_up()) };
         }
         if self.book.wants(key) {
             // What an earlier branch has computed was read off this one's tape.
@@ -128,6 +133,7 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
         match question {
             Question::Read { .. } | Question::ReadAsModelValue { .. } | Question::ReadAsString { .. } => {}
             Question::Branch => {}
+            Question::Holds(_) => tape.abandon(),
             Question::Matches { value, .. } | Question::Values { set: value, .. } => tape.read(*value, at),
             Question::Assigned { value, .. } if at[*value].shape().is_some() => tape.read(*value, at),
             Question::Assigned { variable, value } => compare(*variable, *value),

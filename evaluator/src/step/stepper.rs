@@ -180,6 +180,7 @@ impl<'a> Stepper<'a> {
             steps: self.steps,
             eval,
             formula: next,
+            from,
             demand,
             args: &demand.args,
             hints,
@@ -191,7 +192,7 @@ impl<'a> Stepper<'a> {
             Purpose::Event(..) => (self.events.borrow_mut(), 0),
             Purpose::Listing(replayed) => (self.listings.borrow_mut(), replayed),
         };
-        let mut recorder = Recorder::new(oracle, &mut book, from, replayed);
+        let mut recorder = Recorder::new(oracle, &mut book, replayed);
         if let Purpose::Event(_, Some(key)) = purpose {
             recorder.begin(key);
         }

@@ -290,6 +290,16 @@ impl Rope {
         &[]
     }
 
+    /// The leaf that holds a position, or else the last, and where it starts.
+    pub fn leaf_at(&self, index: usize) -> (&Rope, usize) {
+        let (mut node, mut offset) = (self, 0);
+        while node.height() > 0 {
+            let (child, start) = node.locate(index - offset);
+            (node, offset) = (node.child(child), offset + start);
+        }
+        (node, offset)
+    }
+
     /// A binary search of a sorted rope, with the result of `slice::binary_search_by`.
     #[inline]
     pub fn search_by(&self, compare: impl Fn(&Value) -> Ordering) -> Result<usize, usize> {

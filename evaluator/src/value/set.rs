@@ -4,7 +4,7 @@ use super::cursor::Iter;
 use super::node::{Layout::Sorted, Rope};
 use super::{Kind, Value};
 use smallvec::SmallVec;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -46,6 +46,25 @@ impl Set {
     #[inline]
     pub fn get(&self, index: usize) -> Option<&Value> {
         self.0.get(index)
+    }
+
+    /// Like [`get`](Set::get), for a loop that asks for each index in turn from 0. `leaf` spares it the way down.
+    #[inline(always)]
+    pub(crate) fn get_next(&self, index: usize, leaf: &RefCell<(usize, Set)>) -> Option<Value> {
+        if self.0.height() > 0 {
+            return self.get_next_of_many(index, &mut leaf.borrow_mut());
+        }
+        // `cloned` would not be inlined.
+        Some(self.0.slots().get(index)?.clone())
+    }
+
+    #[inline(never)]
+    fn get_next_of_many(&self, index: usize, (start, leaf): &mut (usize, Set)) -> Option<Value> {
+        if index == 0 || index == *start + leaf.len() {
+            let (next, offset) = self.0.leaf_at(index);
+            (*start, *leaf) = (offset, Set(next.clone()));
+        }
+        leaf.get(index - *start).cloned()
     }
 
     /// The members in order.

@@ -11,7 +11,7 @@ use super::grammar::Grammar;
 use super::{Census, Subject, check};
 
 /// The state that one of the module's operators gives, as a tuple, for random arguments.
-fn made_by(subject: &Subject, operator: &str, from: Option<&State>, rng: &mut Rng) -> Option<State> {
+pub fn made_by(subject: &Subject, operator: &str, from: Option<&State>, rng: &mut Rng) -> Option<State> {
     let arguments = [(); 4].map(|()| Value::from(rng.i64(0..1_000_000)));
     let eval = Eval::new(&subject.model, from.map(|state| &state[..]), None);
     let tuple = eval.call(subject.model.spec.operator(operator).unwrap(), &Env::ROOT, &arguments).ok()?;

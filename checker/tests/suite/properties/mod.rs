@@ -6,6 +6,7 @@ mod events;
 mod grammar;
 mod invariants;
 mod logs;
+mod messages;
 mod orders;
 mod reference;
 mod replays;

@@ -52,7 +52,7 @@ fn events(subject: &Subject, states: &[State], rng: &mut Rng) -> Vec<Json> {
     states[..8].iter().filter_map(about).collect()
 }
 
-fn compare_listing(subject: &Subject, stepper: &Stepper, from: &State, census: &mut Census) {
+pub fn compare_listing(subject: &Subject, stepper: &Stepper, from: &State, census: &mut Census) {
     let (mut listed, mut interpreted) = (Vec::new(), Vec::new());
     let outcome = subject.steps(false).all(subject.model.spec.next.unwrap(), Some(from), &mut |state, _| {
         interpreted.push(state);
