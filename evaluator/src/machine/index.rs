@@ -58,7 +58,10 @@ impl Index {
             return Ok(None);
         }
         self.follow(set, contents)?;
-        let wanted = self.columns.iter().map(|(_, wanted)| { wanted.as_ref().map(|(other, passing)| Ok((at.settled(*other)?, passing))).transpose() });
+        let wanted = self
+            .columns
+            .iter()
+            .map(|(_, wanted)| wanted.as_ref().map(|(other, passing)| Ok((at.settled(*other)?, passing))).transpose());
         let wanted = wanted.collect::<Result<Vec<_>>>()?;
         let mut search = Search { rows: &contents.rows, wanted: &wanted, found: Vec::new(), groups: 0 };
         let found = search.within(0..set.len(), &mut Vec::new()).map(|()| Set::from_iter(search.found).into());

@@ -194,7 +194,7 @@ fn is_costly_to_list(set: &Value) -> bool {
 fn member_at(set: &Value, position: i64, leaf: &RefCell<(usize, Set)>) -> Result<Option<Value>> {
     match (set, set.shape()) {
         (Value::Set(set), _) => Ok(set.get_next(position as usize, leaf)),
-(_, Some(Shape::Range(low, high))) => {
+        (_, Some(Shape::Range(low, high))) => {
             Ok(low.checked_add(position).filter(|member| member <= high).map(Value::Int))
         }
         // The interpreter goes through a larger one without listing it.

@@ -42,7 +42,7 @@ impl<Q> Coder<'_, Q> {
             let other = other.clone().map(|(other, passing)| self.value(other, env).map(|other| (other, passing)));
             columns.extend(field.zip(Some(other.transpose()?)));
         }
-let found = self.try_compute(Op::Narrow(set, Box::new(Index::new(columns))), done);
+        let found = self.try_compute(Op::Narrow(set, Box::new(Index::new(columns))), done);
         // All of them are tested, since one that cannot be may stand for a member that comes before the first witness.
         let mark = self.compute(Op::Mark(found, u64::MAX));
         let (member, again) = self.each(found, sifted);
@@ -79,7 +79,7 @@ let found = self.try_compute(Op::Narrow(set, Box::new(Index::new(columns))), don
             (_, Some(_)) if is_given(left) => Some((left, passing.end().reverse()..=passing.start().reverse())),
             _ => None,
         });
-Some(FieldTest { formula, field, other })
+        Some(FieldTest { formula, field, other })
     }
 }
 
