@@ -199,7 +199,7 @@ impl<'a> Worker<'a> {
     fn store(&mut self, from: Option<(&State, &Row)>, state: &State) -> Result<(Id, bool)> {
         let model = self.search.steps.model;
         let row = self.values.row(state, from)?;
-        let least = self.symmetry.as_mut().map(|symmetry| symmetry.least(state, &row));
+        let least = self.symmetry.as_mut().map(|symmetry| symmetry.least(state, &row)).transpose()?;
         let key = match (model.spec.view, &least) {
             (Some(view), least) => {
                 let seen = in_successor(state, || model.value_in(view, least.as_ref().unwrap_or(state), None))?;

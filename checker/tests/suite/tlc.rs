@@ -135,6 +135,27 @@ fn symmetry() {
 }
 
 #[test]
+fn symmetry_in_values_that_are_not_listed() {
+    let base = "CONSTANTS a, b
+        VARIABLES x, y
+        RECURSIVE Tower(_, _)
+        Tower(v, n) == IF n = 0 THEN v ELSE Tower(<<v, v>>, n - 1)
+        Next == UNCHANGED <<x, y>>
+        S == Permutations({a, b})";
+    for (value, status, mention) in [
+        ("<<Seq({a})>>", 0, " 2 distinct"),
+        ("[f : SUBSET (Nat \\cup {a})]", 0, " 2 distinct"),
+        ("[{a} -> Nat] \\X Nat", 0, " 2 distinct"),
+        ("Seq({y})", 0, " 1 distinct"),
+        ("Tower(y, 60)", 0, " 1 distinct"),
+        ("[n \\in Nat |-> a]", 75, "SYMMETRY cannot permute"),
+    ] {
+        let init = format!("Init == y \\in {{a, b}} /\\ x = {value}");
+        check(base, &[(&init, "CONSTANTS a = a b = b INIT Init NEXT Next SYMMETRY S", "", status, mention)]);
+    }
+}
+
+#[test]
 fn what_a_spec_sees() {
     let stats = "LET s == TLCGet(\"stats\") IN PrintT(<<s.initial, s.generated, s.distinct, s.queue, s.diameter>>)";
     check_formulas(&[
