@@ -13,6 +13,26 @@ use crate::log::json::MAX_DIGITS;
 /// The steps that a filter may take between two records, and more for each byte that it may be working on.
 const STEPS: u64 = 40_000_000;
 const STEPS_FOR_EACH_BYTE: u64 = 100;
+/// A few seconds' worth. Only a filter that has kept earlier records gets more, since it has the whole log to work on.
+const MAX_STEPS: u64 = 250_000_000;
+const STEPS_FOR_EACH_EARLIER_BYTE: u64 = 10;
+
+/// How much more memory may be taken between two records, and more for each byte in hand.
+const GROWTH: u64 = 2 << 30;
+const GROWTH_FOR_EACH_BYTE: u64 = 16;
+/// That is looked at once in this many steps.
+const STEPS_FOR_EACH_LOOK: u64 = 1 << 20;
+
+/// What a filter may do until it reads the next record.
+#[derive(Clone, Copy)]
+struct Allowance {
+    steps: u64,
+    /// The count of polls at which the steps began.
+    start: u64,
+    growth: u64,
+    /// The memory that was held at the first look.
+    held: Option<u64>,
+}
 
 /// Copying this many bytes counts as one step.
 pub const BYTES_FOR_EACH_STEP: usize = 16;
@@ -31,13 +51,15 @@ const MAX_STEPS_IN_PLACE: u32 = 500_000;
 thread_local! {
     /// How many of those the `path(f)` that is running has taken.
     static STEPS_IN_PLACE: Cell<Option<u32>> = const { Cell::new(None) };
+    static ALLOWANCE: Cell<Allowance> = const { Cell::new(Allowance { steps: 0, start: 0, growth: 0, held: None }) };
 }
 
 /// Why a filter must not go on.
 pub enum Stop {
     /// No one wants the rest of the log.
     Abandoned,
-    Steps,
+    Steps(u64),
+    Growth(u64),
     Memory,
     Recursion,
     Nesting,
@@ -56,9 +78,8 @@ impl Stop {
         let past = |what: &str, limit: String| Problem::new(format!("the filter {what} the limit of {limit}"));
         match self {
             Stop::Abandoned => Problem::new("the filter was stopped"),
-            Stop::Steps => {
-                past("does not end within", format!("{STEPS} steps and {STEPS_FOR_EACH_BYTE} for each byte"))
-            }
+            Stop::Steps(steps) => past("does not end within", format!("{steps} steps")),
+            Stop::Growth(bytes) => past("takes more memory than", format!("{} MiB", bytes >> 20)),
             Stop::Memory => Problem::new("the memory limit was reached in the filter").help("raise --max-memory"),
             Stop::Recursion => past("recurses too deeply, past", format!("{} MiB of stack", MAX_CALL_STACK >> 20)),
             Stop::Nesting => past("nests a value deeper than", format!("{MAX_NESTING} levels")),
@@ -69,16 +90,37 @@ impl Stop {
     }
 }
 
-/// Starts the count afresh, for a filter that has this many bytes of the log in hand.
-pub fn renew(bytes: u64) {
-    limits::limit_work(limits::polls() + STEPS + bytes * STEPS_FOR_EACH_BYTE);
+/// Starts the count afresh, for a filter that has a record of this many `bytes` in hand, and perhaps `earlier` ones.
+pub fn renew(bytes: u64, earlier: u64) {
+    let (in_hand, start) = (bytes + earlier, limits::polls());
+    let steps = (STEPS + in_hand * STEPS_FOR_EACH_BYTE).min(MAX_STEPS + earlier * STEPS_FOR_EACH_EARLIER_BYTE);
+    ALLOWANCE.set(Allowance { steps, start, growth: GROWTH + in_hand * GROWTH_FOR_EACH_BYTE, held: None });
+    limits::limit_work(start + STEPS_FOR_EACH_LOOK);
+}
+
+/// Stops the filter if it has used its allowance, or else lets it run until the next look.
+#[cold]
+fn look() {
+    let (mut allowance, polls, held) = (ALLOWANCE.get(), limits::polls(), limits::memory_held() as u64);
+    if polls - allowance.start > allowance.steps {
+        Stop::Steps(allowance.steps).raise();
+    } else if held > *allowance.held.get_or_insert(held) + allowance.growth {
+        Stop::Growth(allowance.growth).raise();
+    }
+    ALLOWANCE.set(allowance);
+    limits::limit_work(polls + STEPS_FOR_EACH_LOOK);
+    step();
 }
 
 /// Counts one step.
 #[inline]
 pub fn step() {
     if let Err(error) = limits::poll() {
-        if error.kind() == ErrorKind::Limit(Limit::Memory) { Stop::Memory } else { Stop::Steps }.raise()
+        match error.kind() {
+            ErrorKind::Limit(Limit::States) => look(),
+            ErrorKind::Limit(Limit::Memory) => Stop::Memory.raise(),
+            _ => Stop::Steps(ALLOWANCE.get().steps).raise(),
+        }
     }
 }
 

@@ -96,7 +96,7 @@ impl Filter {
             })
         };
         if self.reach == Reach::All {
-            budget::renew(0);
+            budget::renew(0, 0);
             run_on(Value::Null)?;
         }
         loop {
@@ -162,8 +162,9 @@ impl Records {
         self.count_silent_record();
         (self.current, self.gave_event, self.stored) = (self.input.entries[self.next].clone(), false, None);
         self.next += 1;
-        self.bytes_in_hand = self.current.raw.len() as u64 + if self.remembers { self.bytes_in_hand } else { 0 };
-        budget::renew(self.bytes_in_hand);
+        let bytes = self.current.raw.len() as u64;
+        budget::renew(bytes, self.bytes_in_hand);
+        self.bytes_in_hand += if self.remembers { bytes } else { 0 };
         let record = self.input.json(&self.current).and_then(|json| text::read(&self.parser, json));
         record.map(Some).map_err(|problem| self.fail(problem))
     }
