@@ -100,11 +100,54 @@ fn towers_of_shared_values_are_compared() {
 }
 
 #[test]
+fn a_set_with_no_listing_is_one_value_under_any_description() {
+    let folder = folder("0", "$");
+    for (expression, status, mention) in [
+        (r"<<N>> \notin {<<Nat>>}", 0, "FALSE"),
+        (r"[a |-> N] \in {[a |-> Nat], [a |-> Int], [a |-> STRING]}", 0, "TRUE"),
+        (r"<<Nat>> \in {<<Int>>}", 0, "FALSE"),
+        (
+            r"LET S == INSTANCE SequencesExt IN S!IsPrefix(<<N>>, <<Nat, 1>>) /\ S!IsSuffix(<<N>>, <<1, Nat>>)",
+            0,
+            "TRUE",
+        ),
+        (r"{{N}} \subseteq {{Nat}}", 0, "TRUE"),
+        (r"{<<N>>} \ {<<Nat>>} = {}", 0, "TRUE"),
+        (r"{N, {1}} \cap {Nat, {2}} = {Nat}", 0, "TRUE"),
+        (r"{N, Nat} = {Nat} /\ {N, {1}} = {Nat, {1}}", 0, "TRUE"),
+        (r"(N :> 1) \in [{Nat} -> Nat]", 0, "TRUE"),
+        (r"-1 \in UNION {Nat \ {0}, Int, N}", 0, "TRUE"),
+        ("Cardinality({<<Nat>>, <<Int>>}) = 2", 0, "TRUE"),
+        ("Cardinality({N, Nat})", 2, "have no listing"),
+        ("Cardinality(SUBSET {<<N>>, <<Nat>>})", 2, "have no listing"),
+        (r"[s \in {N, Nat} |-> 1]", 2, "have no listing"),
+        ("[(Nat :> 1) EXCEPT ![N] = 2]", 2, "have no listing"),
+        ("(Nat :> 1) @@ (N :> 2)", 2, "have no listing"),
+        (r"<<{n \in Nat : n >= 0}>> \in {<<Nat>>}", 2, "cannot list"),
+        (r"[n \in Nat |-> n] \in {[n \in Nat |-> n + 0]}", 2, "cannot list"),
+    ] {
+        expect(
+            folder.command("eval --spec Big.tla").arg(format!(r"LET N == Nat \cup {{0}} IN {expression}")),
+            status,
+            mention,
+        );
+    }
+}
+
+#[test]
 fn a_constant_that_is_a_tower_is_saved() {
     let folder = folder("0", "$");
     folder.write("Big.tla", &folder.read("Big.tla").replace("VARIABLES", "CONSTANT C VARIABLES"));
     folder.check("check Big.tla one --const C=Tree(1,60) --save-state saved", 0, "accepted");
     folder.check("check Big.tla one --const C=Tree(2,60) --resume saved", 2, "C");
+}
+
+#[test]
+fn a_large_record_does_not_lift_the_limits_on_a_filter() {
+    let folder = folder("0", "$");
+    folder.write("wide", &format!(r#"{{"a": "{}"}}"#, "a".repeat(5_000_000)));
+    let endless = ".a as $a | last(repeat($a + $a | length))";
+    expect(folder.command("check Big.tla wide --map").arg(endless), 2, "the limit of 250000000 steps");
 }
 
 #[test]

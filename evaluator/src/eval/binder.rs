@@ -90,7 +90,7 @@ impl Eval<'_> {
 pub(crate) fn find_member(set: &Value, mut test: impl FnMut(&Value) -> Result<bool>) -> Result<Option<Value>> {
     // A lazy filter is listed, and so remembered, where other lazy sets are streamed.
     let listed = match set.shape() {
-        None => Some(set.as_set()?),
+        None => Some(set.as_set_with_aliases()?),
         Some(Shape::Filter(..)) => set.as_set().ok(),
         Some(_) => None,
     };

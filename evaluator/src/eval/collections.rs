@@ -179,7 +179,7 @@ impl Eval<'_> {
                 }
                 // TLC only warns of a record's field that is not a string.
                 _ if matches!(old, Value::Map(map) if map.is_record()) => Ok(old.clone()),
-                _ => old.domain()?.contains(key).map(|_| old.clone()),
+                _ => old.expect_no_alias(key).and(old.domain()?.contains(key)).map(|_| old.clone()),
             },
             _ if old.domain()?.contains(key)? => old.except(key, self.updated(&old.apply(key)?, path, update, env)?),
             _ => Ok(old.clone()),

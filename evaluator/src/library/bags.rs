@@ -39,7 +39,7 @@ pub(super) static BAGS_EXT: &[Builtin] = &[
 fn copies(operator: &str, bag: &Value, element: &Value) -> Result<Value> {
     function_len(operator, bag)?;
     match bag.listed()?.get(element) {
-        None => Ok(ZERO),
+        None => bag.listed()?.expect_no_alias(element).map(|()| ZERO),
         Some(count @ (Value::Int(_) | Value::Big(_))) => Ok(count.clone()),
         Some(_) => Err(wrong(operator, "a bag", bag)),
     }
@@ -118,7 +118,8 @@ pub(super) fn tally(counts: impl Iterator<Item = Result<(Value, Value)>>) -> Res
         let total = bag.entry(element).or_insert(ZERO);
         *total = plus(total, &count)?;
     }
-    Ok(Value::from_entries(bag.into_iter().collect()))
+    let bag = Value::from_entries(bag.into_iter().collect());
+    bag.expect_no_aliases().map(|()| bag)
 }
 
 fn bag_of_all(call: &dyn Call) -> Result<Value> {

@@ -81,15 +81,15 @@ impl Graph {
         let mut graph = Self::without_arcs(nodes.as_set()?);
         for (from, to) in edges.as_set()?.iter().flat_map(arcs) {
             limits::poll()?;
-            if let Some((from, to)) = graph.index(from).zip(graph.index(to)) {
+            if let Some((from, to)) = graph.index(from)?.zip(graph.index(to)?) {
                 graph.arcs.add_edge(from, to, ());
             }
         }
         Ok(graph)
     }
 
-    fn index(&self, node: &Value) -> Option<NodeIndex> {
-        self.nodes.position(node).map(NodeIndex::new)
+    fn index(&self, node: &Value) -> Result<Option<NodeIndex>> {
+        Ok(self.nodes.position_of_same(node)?.map(NodeIndex::new))
     }
 
     fn set(&self, nodes: impl IntoIterator<Item = NodeIndex>) -> Value {
@@ -135,7 +135,7 @@ impl Graph {
 
 fn are_connected(call: &dyn Call, arcs: Arcs) -> Result<Value> {
     let graph = Graph::of(call, 2, arcs)?;
-    let ends = graph.index(&call.value(0)?).zip(graph.index(&call.value(1)?));
+    let ends = graph.index(&call.value(0)?)?.zip(graph.index(&call.value(1)?)?);
     Ok(ends.is_some_and(|(from, to)| from == to || graph.beyond(from).any(|node| node == to)).into())
 }
 
@@ -144,7 +144,7 @@ fn relatives(call: &dyn Call, operator: &str, against_arcs: bool) -> Result<Valu
     if against_arcs {
         graph.arcs.reverse();
     }
-    match graph.index(&node) {
+    match graph.index(&node)? {
         Some(start) => Ok(graph.set(graph.beyond(start))),
         None if graph.nodes.is_empty() => set_of([]),
         None => Err(wrong(operator, "a node of the graph", &node)),

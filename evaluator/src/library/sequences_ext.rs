@@ -98,7 +98,7 @@ fn is_prefix(part: &Value, whole: &Value) -> Result<Value> {
     if let (Some(part), Some(whole)) = (part.as_text(), whole.as_text()) {
         return Ok(whole.starts_with(&*part).into());
     }
-    Ok(sequence("IsPrefix", whole)?.starts_with(sequence("IsPrefix", part)?).into())
+    sequence("IsPrefix", whole)?.has_prefix(sequence("IsPrefix", part)?).map(Value::from)
 }
 
 fn is_suffix(part: &Value, whole: &Value) -> Result<Value> {
@@ -106,8 +106,16 @@ fn is_suffix(part: &Value, whole: &Value) -> Result<Value> {
         return Ok(whole.ends_with(&*part).into());
     }
     let (part, whole) = (sequence("IsSuffix", part)?, sequence("IsSuffix", whole)?);
-    let start = whole.len().checked_sub(part.len());
-    Ok(start.is_some_and(|start| whole.slice(start..whole.len()).starts_with(part)).into())
+    whole.slice(whole.len().saturating_sub(part.len())..whole.len()).has_prefix(part).map(Value::from)
+}
+
+/// How many elements at the start of two lists are the same.
+fn shared(left: &[Value], right: &[Value]) -> Result<usize> {
+    let mut count = 0;
+    while count < left.len().min(right.len()) && left[count].is_same(&right[count])? {
+        count += 1;
+    }
+    Ok(count)
 }
 
 /// The elements of `s`, or the UTF-16 units of a string. It must be of the same kind as `like`.
@@ -127,8 +135,7 @@ fn longest_common_prefix(call: &dyn Call) -> Result<Value> {
     let mut prefix = units(NAME, first, first)?;
     for other in members.iter().skip(1) {
         limits::poll()?;
-        let shared = prefix.iter().zip(&units(NAME, other, first)?).take_while(|(a, b)| a == b).count();
-        prefix.truncate(shared);
+        prefix.truncate(shared(&prefix, &units(NAME, other, first)?)?);
     }
     slice(call, first, 0..prefix.len())
 }
@@ -182,7 +189,7 @@ fn occurrences(operator: &str, part: &Value, whole: &Value, most: usize) -> Resu
     let (mut found, mut start) = (Vec::new(), 0);
     while start < whole.len().max(1) && found.len() < most {
         limits::poll()?;
-        if whole[start..].starts_with(&part) {
+        if shared(&whole[start..], &part)? == part.len() {
             found.push(start..start + part.len());
             start += part.len().max(1);
         } else {

@@ -99,7 +99,8 @@ fn set(call: &dyn Call) -> Result<Value> {
 fn merge(first: &Value, second: &Value) -> Result<Value> {
     let sizes = (function_len("@@", first)?, function_len("@@", second)?);
     if sizes.0.min(sizes.1) > 4 + sizes.0.max(sizes.1) / 8 {
-        return Ok(Value::from_entries(owned(first)?.chain(owned(second)?).collect()));
+        let merged = Value::from_entries(owned(first)?.chain(owned(second)?).collect());
+        return merged.expect_no_aliases().map(|()| merged);
     }
     let (first, first_is_small) = (first.listed()?, sizes.0 < sizes.1);
     let (small, large) = if first_is_small { (first, second) } else { (second, first) };

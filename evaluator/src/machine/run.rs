@@ -199,7 +199,7 @@ fn member_at(set: &Value, position: i64, leaf: &RefCell<(usize, Set)>) -> Result
         }
         // The interpreter goes through a larger one without listing it.
         _ if is_lazy_beyond(set, EAGER_FILTER) => Err(give_up()),
-        _ => Ok(set.as_set()?.get_next(position as usize, leaf)),
+        _ => Ok(set.as_set_with_aliases()?.get_next(position as usize, leaf)),
     }
 }
 

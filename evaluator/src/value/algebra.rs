@@ -101,7 +101,7 @@ impl Set {
                 kept.push(member);
             }
         }
-        Ok(self.or_of(&kept))
+        self.reselect(self.or_of(&kept), other, wanted)
     }
 }
 
@@ -151,7 +151,7 @@ impl Value {
                 Value::Set(gone) if editing_pays(gone, set) => {
                     let mut members = gone.iter();
                     let first = members.next().map_or_else(|| set.clone(), |first| set.without(first));
-                    Ok(members.fold(first, |set, member| set.without(member)).into())
+                    set.reselect(members.fold(first, |set, member| set.without(member)), other, false).map(Value::Set)
                 }
                 _ => set.select(other, false).map(Value::Set),
             };
@@ -178,7 +178,7 @@ impl Value {
             return Ok(base.clone());
         }
         let (mut largest, mut others, mut lazy) = (Set::default(), Vec::new(), Vec::new());
-        for part in self.as_set()? {
+        for part in self.as_set_with_aliases()? {
             poll()?;
             match built(part)? {
                 Some(set) if set.len() > largest.len() => {

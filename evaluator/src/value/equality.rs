@@ -4,7 +4,7 @@ use super::cursor::find_unshared;
 use super::extent::Extent;
 use super::node::Rope;
 use super::twins::measured;
-use super::{Kind, SHOWN, Shape, Value};
+use super::{Kind, SHOWN, Shape, Value, aliases};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{poll, with_stack};
 
@@ -39,10 +39,17 @@ impl Value {
                 _ => Ok(false),
             },
             (Value::Seq(left), Value::Seq(right)) => equal_items(&left.0, &right.0),
-            (Value::Set(left), Value::Set(right)) => equal_items(&left.0, &right.0),
+            (Value::Set(left), Value::Set(right)) => {
+                Ok(equal_items(&left.0, &right.0)? || aliases::are_possible() && left.is_alias_of(right)?)
+            }
             (Value::Map(left), Value::Map(right)) => {
-                Ok(equal_items(&left.domain().0, &right.domain().0)?
-                    && equal_items(&left.values().0, &right.values().0)?)
+                if equal_items(&left.domain().0, &right.domain().0)? {
+                    equal_items(&left.values().0, &right.values().0)
+                } else if aliases::are_possible() && left.domain().is_alias_of(right.domain())? {
+                    Err(aliases::ambiguous(&self.domain()?, &other.domain()?))
+                } else {
+                    Ok(false)
+                }
             }
             _ if self.kind() != other.kind() => Err(incomparable(self, other)),
             (Value::Lazy(left), Value::Lazy(right)) if left.mark().matches(right.mark()) => Ok(true),

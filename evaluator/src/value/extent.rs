@@ -1,6 +1,6 @@
 //! The sizes of sets, worked out without listing them.
 
-use super::{Kind, Shape, Value};
+use super::{Kind, Shape, Value, aliases};
 use crate::error::{Error, Result};
 use crate::limits::with_stack;
 use num_bigint::BigInt;
@@ -132,13 +132,14 @@ impl Value {
     /// `Cardinality`, exactly. A set is listed only if its shape does not tell.
     pub fn cardinality(&self) -> Result<Value> {
         match self {
-            Value::Set(set) => Ok(set.len().into()),
+            Value::Set(set) => self.expect_no_aliases().map(|()| set.len().into()),
             _ => self.count().map(Value::from),
         }
     }
 
     fn count(&self) -> Result<BigInt> {
-        if let Some(size) = self.size().filter(|size| *size < u64::MAX) {
+        // The size of a lazy set comes from those of its operands, any of which may have a member twice.
+        if let Some(size) = self.size().filter(|size| *size < u64::MAX && !aliases::are_possible()) {
             return Ok(size.into());
         }
         with_stack(|| match self.shape().filter(|_| self.size_bound().is_some()) {

@@ -213,10 +213,14 @@ impl Value {
     /// `[f EXCEPT ![key] = value]`, which is `f` if the key is outside its domain.
     pub fn except(&self, key: &Value, value: Value) -> Result<Value> {
         if self.values().is_some() {
-            return Ok(self.position(key).map_or_else(|| self.clone(), |position| self.with_value_at(position, value)));
+            return match self.position(key) {
+                Some(position) => Ok(self.with_value_at(position, value)),
+                None => self.expect_no_alias(key).map(|()| self.clone()),
+            };
         }
         let (old, changed) = (self.clone(), key.clone());
-        let rule = move |_: &Value, key: &Value| if *key == changed { Ok(value.clone()) } else { old.apply(key) };
+        let rule =
+            move |_: &Value, key: &Value| if key.is_same(&changed)? { Ok(value.clone()) } else { old.apply(key) };
         Ok(Value::lazy_function(self.domain()?, Arc::new(rule)))
     }
 
@@ -225,7 +229,7 @@ impl Value {
         let function = self.listed_if(Kind::Function)?;
         match (function, function.position(&key)) {
             (_, Some(position)) => Ok(function.with_value_at(position, value)),
-            (Value::Map(map), _) => Ok(map.inserted(key, value)),
+            (Value::Map(map), _) => function.expect_no_alias(&key).map(|()| map.inserted(key, value)),
             (Value::Seq(seq), _) if key == Value::from(seq.len() + 1) => Ok(seq.push(value).into()),
             (Value::Seq(seq), _) => Ok(inserted(&seq.indices(), seq, key, value)),
             _ => Err(self.expected("a function")),
@@ -236,7 +240,7 @@ impl Value {
     pub fn without_entry(&self, key: &Value) -> Result<Value> {
         let function = self.listed_if(Kind::Function)?;
         match (function, function.position(key)) {
-            (Value::Seq(_) | Value::Map(_), None) => Ok(function.clone()),
+            (Value::Seq(_) | Value::Map(_), None) => function.expect_no_alias(key).map(|()| function.clone()),
             (Value::Map(map), Some(index)) => Ok(removed(map.domain(), &map.0, index)),
             (Value::Seq(seq), Some(index)) if index + 1 == seq.len() => Ok(seq.slice(0..index).into()),
             (Value::Seq(seq), Some(index)) => Ok(removed(&seq.indices(), seq, index)),

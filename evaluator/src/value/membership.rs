@@ -1,7 +1,7 @@
 //! `\in` and `\subseteq`.
 
 use super::extent::Extent;
-use super::{Kind, MAX_LISTED, SHOWN, Shape, Value, changed_members};
+use super::{Kind, MAX_LISTED, SHOWN, Shape, Value, aliases, changed_members};
 use crate::error::{Error, Result};
 use crate::limits::with_stack;
 use num_traits::Signed;
@@ -29,14 +29,6 @@ impl Value {
     /// The answer for a value that `has` does not find.
     #[inline(never)]
     fn contains_otherwise(&self, value: &Value) -> Result<bool> {
-        // A set with no listing is kept by its description, and only `=` can tell that two describe the same.
-        if let (Value::Set(set), Value::Lazy(_)) = (self, value) {
-            for member in set.iter().rev().take_while(|member| member.kind() == value.kind()) {
-                if member.shape().is_some() && member.equals(value)? {
-                    return Ok(true);
-                }
-            }
-        }
         let kind = value.kind();
         let mut others = [Kind::Boolean, Kind::Integer, Kind::String, Kind::Function, Kind::Set].into_iter();
         if kind == Kind::Model || self.may_have_kind(kind) || !others.any(|other| self.may_have_kind(other)) {
@@ -71,7 +63,9 @@ impl Value {
     #[inline(always)]
     pub fn has(&self, value: &Value) -> Result<bool> {
         match self {
-            Value::Set(set) => Ok(set.has(value)),
+            Value::Set(set) => {
+                Ok(set.has(value) || !value.is_inline() && aliases::are_possible() && set.alias_of(value)?.is_some())
+            }
             Value::Lazy(lazy) => match (lazy.shape(), value) {
                 (Shape::Range(low, high), Value::Int(number)) => Ok(low <= number && number <= high),
                 (Shape::Naturals, Value::Int(number)) => Ok(*number >= 0),
@@ -116,9 +110,9 @@ impl Value {
             return Ok(low == 1 && high as usize == seq.len());
         }
         if domain.size().is_none() && domain.extent() != Extent::Infinite {
-            return Ok(self.domain()? == *domain.listed()?);
+            return self.domain()?.is_same(domain.listed()?);
         }
-        Ok(self.domain()? == *domain)
+        self.domain()?.is_same(domain)
     }
 
     /// `self \subseteq other`.
@@ -128,7 +122,7 @@ impl Value {
         self.is_within(other, Value::contains)
     }
 
-    fn is_within(&self, other: &Value, contains: fn(&Value, &Value) -> Result<bool>) -> Result<bool> {
+    pub(super) fn is_within(&self, other: &Value, contains: fn(&Value, &Value) -> Result<bool>) -> Result<bool> {
         if self.is(other) {
             return Ok(true);
         }
@@ -140,7 +134,11 @@ impl Value {
             {
                 let mut outside = None;
                 changed_members(larger, set, |member, added| outside = outside.or(added.then_some(member)));
-                return outside.map_or(Ok(true), |member| contains(other, member));
+                match outside {
+                    // It is there under another description, so the rest have to be looked up too.
+                    Some(member) if contains(other, member)? => {}
+                    _ => return Ok(outside.is_none()),
+                }
             }
             return all(set, |member| contains(other, member));
         }

@@ -5,6 +5,7 @@
 //! persistent and share structure. Values may nest to any depth, since every walk over them grows the stack.
 
 mod algebra;
+mod aliases;
 mod cursor;
 pub mod diff;
 mod digest;
@@ -173,6 +174,16 @@ impl Value {
     /// A listed set. A lazy set is listed once and kept, or is unlistable past [`MAX_LISTED`].
     #[inline]
     pub fn as_set(&self) -> Result<&Set> {
+        let set = self.as_set_with_aliases()?;
+        if aliases::are_possible() {
+            set.expect_distinct()?;
+        }
+        Ok(set)
+    }
+
+    /// The same, for a use in which it does no harm to meet one member under two descriptions.
+    #[inline]
+    pub(crate) fn as_set_with_aliases(&self) -> Result<&Set> {
         match self {
             Value::Set(set) => Ok(set),
             _ => match self.listed_if(Kind::Set)? {

@@ -3,10 +3,11 @@
 //! Where TLC can compare two values this is its order: model values first, names by first appearance, sets and
 //! functions by size and then part by part, a function's keys before its values.
 
+use super::aliases::{self, Place};
 use super::cursor::find_unshared;
 use super::node::Rope;
 use super::twins::measured;
-use super::{Kind, Shape, Value};
+use super::{Kind, MAX_LISTED, Shape, Value};
 use num_traits::Signed;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -84,7 +85,13 @@ impl Rope {
 
     #[inline(never)]
     fn compare_from(&self, other: &Rope, start: usize) -> Ordering {
-        let differs = |_, left: &Value, right: &Value| Some(left.cmp(right)).filter(|order| order.is_ne());
+        let differs = |_, left: &Value, right: &Value| {
+            let order = Some(left.cmp(right)).filter(|order| order.is_ne())?;
+            if let (Value::Lazy(_), Value::Lazy(_)) = (left, right) {
+                aliases::note(Place::Anywhere);
+            }
+            Some(order)
+        };
         self.first_difference(other, start, differs).unwrap_or(Equal)
     }
 }
@@ -200,6 +207,9 @@ fn compare_lazy(left: &Value, right: &Value) -> Ordering {
     if left.kind() == Kind::Set {
         let size = |set: &Value| set.size().or_else(|| set.listed_if_possible()?.size()).unwrap_or(u64::MAX);
         if size(left) != size(right) {
+            if size(left).min(size(right)) > MAX_LISTED {
+                aliases::note(Place::Last);
+            }
             return size(left).cmp(&size(right));
         }
     }
@@ -208,7 +218,13 @@ fn compare_lazy(left: &Value, right: &Value) -> Ordering {
         (Some(left), Some(right)) => left.cmp(right),
         (Some(_), None) => Less,
         (None, Some(_)) => Greater,
-        (None, None) => description(left).cmp(&description(right)),
+        (None, None) => {
+            let order = description(left).cmp(&description(right));
+            if order.is_ne() {
+                aliases::note(if left.kind() == Kind::Set { Place::Last } else { Place::Anywhere });
+            }
+            order
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Value;
 use super::cursor::{Iter, find_unshared};
 use super::node::{Layout::Positional, Rope};
+use crate::error::Result;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -62,6 +63,16 @@ impl Seq {
     /// Whether the other sequence is a prefix of this one.
     pub fn starts_with(&self, prefix: &Seq) -> bool {
         self.starts_with_suffix(prefix, 0)
+    }
+
+    /// The same, for the language: it sees through the descriptions of sets that have no listing.
+    pub(crate) fn has_prefix(&self, prefix: &Seq) -> Result<bool> {
+        if prefix.len() > self.len() {
+            return Ok(false);
+        }
+        let differs =
+            |_, mine: &Value, theirs: &Value| Some(mine.is_same(theirs)).filter(|same| !matches!(same, Ok(true)));
+        find_unshared((&self.0, 0), (&prefix.0, 0), prefix.len(), differs).unwrap_or(Ok(true))
     }
 
     /// Whether this sequence starts with what the other has from `start` on.
