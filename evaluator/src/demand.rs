@@ -11,7 +11,8 @@ use crate::value::{Name, Value};
 pub struct Demand {
     /// Which kind of step it is.
     pub route: Route,
-    /// What the route's call and the quantifiers on the way to it must bind, in the log's order.
+    /// What the route's call and the quantifiers on the way to it must bind, in the log's order. Only a route through
+    /// an action has any.
     pub args: SmallVec<[Argument; 2]>,
     /// What must hold after the step, in the log's order.
     pub state: SmallVec<[Observation; 1]>,

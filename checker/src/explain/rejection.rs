@@ -1,7 +1,7 @@
 //! An event that no step matches.
 
 use tlatrace_evaluator::demand::{Demand, Route};
-use tlatrace_evaluator::explain::Flaw;
+use tlatrace_evaluator::explain::{Finding, Flaw};
 use tlatrace_evaluator::ir::{DefId, Expr, Kind};
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::Attempt;
@@ -56,17 +56,10 @@ impl Explainer<'_> {
         let standing = end.and_then(|end| end.standing.as_ref());
         let attempt = nearest.as_ref().map(|(attempt, _)| attempt);
         let finding = attempt.and_then(|attempt| attempt.finding.as_ref());
-        let unlisted = attempt.zip(finding).and_then(|(attempt, finding)| {
-            attempt
-                .choices
-                .iter()
-                .find(|choice| matches!(finding.flaw, Flaw::False) && Some(choice.span) == finding.span)
-        });
-        if let Some(choice) = unlisted {
+        if let Some(finding @ Finding { flaw: Flaw::Unlisted(name), span: Some(span), .. }) = finding {
             mark(&mut failure, &[Field::Action], "no step matches this");
-            failure = failure
-                .blaming(self.excerpt(choice.span, format!("no {} from this set gives such a step", choice.name)));
-            failure.hints.push(format!("With {} in `args`, the report could say which condition fails.", choice.name));
+            failure = failure.blaming(self.excerpt(*span, super::wording::label(finding)));
+            failure.hints.push(format!("With {name} in `args`, the report could say which condition fails."));
         } else if let Some((attempt, finding)) = attempt.zip(finding) {
             let action = attempt.route.last().or(failure.action.as_ref()).cloned().unwrap_or("the step".to_owned());
             self.mark_event(&mut failure, demand, &finding.flaw, &format!("{action} is not possible here"));

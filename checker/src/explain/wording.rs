@@ -131,6 +131,7 @@ pub(super) fn label(finding: &Finding) -> String {
         (Flaw::False, _) => "this is FALSE".to_owned(),
         (Flaw::True, _) => "this is TRUE, and must not be".to_owned(),
         (Flaw::NoMember(name), _) => format!("no {name} makes this TRUE"),
+        (Flaw::Unlisted(name), _) => return format!("no {name} from this set gives such a step"),
         (Flaw::Empty(name), _) => format!("this is empty, so there is no {name} to choose"),
         (Flaw::Outside(..), Some(computed)) if !is_member => {
             format!("no member of this set matches the log: the nearest has {computed} for {name}")

@@ -78,7 +78,7 @@ impl<'a> Foresight<'a> {
 
     fn item(&self, observation: &Observation) -> Option<Item> {
         let key = observation.path.first().filter(|_| self.growing.contains(&observation.variable))?;
-        let position = key.readings(self.steps.model.reading()).first()?.as_int().ok()?;
+        let position = key.readings().first()?.as_int().ok()?;
         Some((observation.variable, usize::try_from(position).ok()?))
     }
 }

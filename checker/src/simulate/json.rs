@@ -41,7 +41,7 @@ fn write(value: &Value, tagged: bool, room: &mut usize, depth: usize, reading: &
 fn word(function: &Value, key: &Value, reading: &Reading) -> Option<Key> {
     let text = key.as_text().map_or_else(|| key.abridged(MAX_KEY), |text| text.to_string());
     let word = Key::new(&text, reading.names);
-    (!text.starts_with('#') && word.key_in(function, reading).as_ref() == Some(key)).then_some(word)
+    (!text.starts_with('#') && word.key_in(function).as_ref() == Some(key)).then_some(word)
 }
 
 /// The step of a path that leads to a function's key, and its text.

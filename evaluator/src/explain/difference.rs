@@ -95,8 +95,8 @@ pub(crate) fn mismatches(name: &str, clue: Clue, value: &Value, reading: &Readin
         Mismatches { name, whole: value, reading, path: Vec::new(), children: Vec::new(), found: Vec::new() };
     let mut value = value;
     for (depth, key) in clue.path.iter().enumerate() {
-        let (Some(member), Some(inner)) = (key.key_in(value, reading), key.find(value, reading)) else {
-            let missing = clue.path[depth..].iter().filter_map(|key| key.readings(reading).into_iter().next());
+        let (Some(member), Some(inner)) = (key.key_in(value), key.find(value)) else {
+            let missing = clue.path[depth..].iter().filter_map(|key| key.readings().into_iter().next());
             search.note(&missing.collect::<Vec<_>>(), None, Some(clue.pattern.to_string()));
             return search.found;
         };
@@ -204,13 +204,13 @@ impl Mismatches<'_> {
         if let Pattern::Object(fields) = pattern {
             let mut logged = vec![false; keys.len()];
             for (index, (key, field)) in fields.iter().enumerate() {
-                match key.key_in(function, self.reading).and_then(|key| function.position(&key)) {
+                match key.key_in(function).and_then(|key| function.position(&key)) {
                     Some(position) => {
                         logged[position] = true;
                         pairs.push((index, position, field));
                     }
                     None => {
-                        let key = key.readings(self.reading);
+                        let key = key.readings();
                         self.child(index, |search| search.note(&key[..1], None, Some(field.to_string())));
                     }
                 }

@@ -44,6 +44,8 @@ pub enum Flaw {
     NoMember(&'static str),
     /// The `\E` over this name ranges over the empty set.
     Empty(&'static str),
+    /// The `\E` over this name ranges over a set that cannot be listed.
+    Unlisted(&'static str),
     /// What the event gives is not in the set that the spec chooses from.
     Outside(Field, Vec<Mismatch>),
     /// The event gives an argument that no `\E` on the route binds.

@@ -40,7 +40,7 @@ impl<'a> Clue<'a> {
     #[inline]
     pub fn holds(&self, mut value: &Value, reading: &Reading) -> Result<bool> {
         for (depth, key) in self.path.iter().enumerate() {
-            value = match key.find(value, reading) {
+            value = match key.find(value) {
                 Some(inner) => inner,
                 None if matches!(value, Value::Lazy(_)) => return self.holds_below_lazy(depth, value, reading),
                 None => return Ok(false),
@@ -53,7 +53,7 @@ impl<'a> Clue<'a> {
     fn holds_below_lazy(&self, depth: usize, lazy: &Value, reading: &Reading) -> Result<bool> {
         if lazy.kind() == Kind::Function {
             let domain = lazy.domain()?;
-            for key in self.path[depth].readings(reading) {
+            for key in self.path[depth].readings() {
                 if domain.has(&key)? {
                     return Clue { path: &self.path[depth + 1..], ..*self }.holds(&lazy.apply(&key)?, reading);
                 }

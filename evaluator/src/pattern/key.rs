@@ -1,6 +1,6 @@
 //! An object's keys and a path's steps.
 
-use super::{Reading, literal, namesake};
+use super::{literal, namesake};
 use crate::value::{Names, Value};
 use smallvec::SmallVec;
 use std::fmt;
@@ -75,7 +75,7 @@ impl Key {
 
     /// The value of a listed function at this key.
     #[inline]
-    pub fn find<'v>(&self, function: &'v Value, _: &Reading) -> Option<&'v Value> {
+    pub fn find<'v>(&self, function: &'v Value) -> Option<&'v Value> {
         match &self.0 {
             Meaning::Word(string) if namesake(string).is_none() => function.get(string),
             _ => self.first(|key| function.get(key)),
@@ -83,7 +83,7 @@ impl Key {
     }
 
     /// The member of a function's domain that this key names.
-    pub fn key_in(&self, function: &Value, _: &Reading) -> Option<Value> {
+    pub fn key_in(&self, function: &Value) -> Option<Value> {
         let has = |key: &Value| match function {
             Value::Lazy(_) => matches!(function.domain().and_then(|domain| domain.has(key)), Ok(true)),
             _ => function.position(key).is_some(),
@@ -92,7 +92,7 @@ impl Key {
     }
 
     /// Every value that it can mean, likeliest first.
-    pub fn readings(&self, _: &Reading) -> SmallVec<[Value; 2]> {
+    pub fn readings(&self) -> SmallVec<[Value; 2]> {
         let mut readings = SmallVec::new();
         self.first(|reading| {
             readings.push(reading.clone());

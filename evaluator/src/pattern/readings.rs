@@ -71,7 +71,7 @@ impl Reader<'_> {
                 }
             }
             Pattern::Object(entries) => {
-                let keys = |key: &super::Key| Ok(key.readings(self.reading).into_iter().collect());
+                let keys = |key: &super::Key| Ok(key.readings().into_iter().collect());
                 for function in self.functions(entries.iter().map(|(key, value)| [keys(key), self.read(value)]))? {
                     // A key may prefer the reading that another key was given.
                     if pattern.matches(&function, self.reading)? {
@@ -150,9 +150,8 @@ impl Pattern {
             Pattern::Array(items) | Pattern::Set(items) => Ok(Set::from_iter(each(items)?).into()),
             Pattern::Tuple(items) => Ok(Value::tuple(each(items)?)),
             Pattern::Object(entries) => {
-                let entry = |(key, value): &(super::Key, Pattern)| {
-                    Ok((key.readings(reading).remove(0), value.constant(reading)?))
-                };
+                let entry =
+                    |(key, value): &(super::Key, Pattern)| Ok((key.readings().remove(0), value.constant(reading)?));
                 function(entries.iter().map(entry).collect::<Result<_>>()?)
             }
             Pattern::Map(entries) => {

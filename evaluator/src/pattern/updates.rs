@@ -254,8 +254,7 @@ impl Editor<'_> {
             }
             Pattern::Map(entries) => entries.to_vec(),
             Pattern::Object(entries) => {
-                let any_reading =
-                    |key: &super::Key| Pattern::OneOf(key.readings(self.reading).into_iter().map(Exact).collect());
+                let any_reading = |key: &super::Key| Pattern::OneOf(key.readings().into_iter().map(Exact).collect());
                 entries.iter().map(|(key, value)| (any_reading(key), value.clone())).collect()
             }
             Pattern::Array(items) | Pattern::Tuple(items) => {

@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
             Pattern::Object(entries) => {
                 let (examples, mut keys) = (keys_of(guide), Vec::new());
                 for (key, _) in entries {
-                    let readings = key.readings(self.model.reading());
+                    let readings = key.readings();
                     keys.push(self.pick(&readings, Guide { examples: &examples, ..guide })?);
                 }
                 (keys, entries.iter().map(|(_, value)| value).collect())

@@ -6,15 +6,20 @@ use super::goal::Phase;
 use super::lookahead::Lookahead;
 use super::routes::Target;
 use super::walk::{Flow, Then, Walk, attempt};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::eval::{Env, Eval, Spare, find_member};
 use crate::ir::{Binder, Expr, LocalId};
 use crate::limits;
 use crate::pattern::{self, Clue, Key, Pattern};
-use crate::value::{Name, Value};
+use crate::value::{MAX_SETTLED, Name, Value};
 
 /// A product this small is quicker to try whole than to narrow by its parts.
 const MAX_TUPLES_TRIED: u64 = 64;
+
+/// Whether a set can be tried whole in little time.
+fn is_small(set: &Value) -> bool {
+    set.size_bound().is_some_and(|size| size <= MAX_SETTLED)
+}
 
 impl Walk<'_> {
     #[inline(never)]
@@ -106,7 +111,7 @@ impl Walk<'_> {
         if goal.phase.get() == Phase::Before && then.may_claim {
             return;
         } else if goal.phase.get() == Phase::Before
-            && let Some(parameter) = goal.target.and_then(pin)
+            && let Some(parameter) = pin(goal.target)
         {
             named(parameter);
         }
@@ -151,7 +156,12 @@ impl Walk<'_> {
             find_member(set, |member| Ok(halts(member.clone()))).map(drop)
         } else {
             (|| {
-                for member in pattern::narrow(set, clues, self.eval.model.reading())? {
+                let members = match pattern::narrow(set, clues, self.eval.model.reading()) {
+                    // A fraction is an error only where it is compared, and no route may get that far.
+                    Err(error) if error.kind() == ErrorKind::Evaluation && is_small(set) => set.members(),
+                    narrowed => narrowed,
+                };
+                for member in members? {
                     limits::poll()?;
                     if halts(member?) {
                         break;

@@ -58,7 +58,7 @@ impl Steps<'_> {
     ) -> Option<Program<Question>> {
         let variables = self.model.spec.variables.len();
         let (eval, draft) = (Eval::new(self.model, None, None), Draft::new(variables, &[]));
-        let goal = Goal::new(self.routes, demand, formula);
+        let goal = Goal::new(self.routes, demand);
         let hints = Hints { routes: self.routes, observed: &[], before: &[], must_change: Cell::new(Some(0)) };
         let mut coder = Coder::for_action(eval, budget);
         let end = coder.label();

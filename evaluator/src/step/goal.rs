@@ -10,7 +10,7 @@ use super::walk::{Flow, Then};
 use crate::demand::{Argument, Demand, Derived, Route};
 use crate::error::Result;
 use crate::eval::{Env, Eval, Spare};
-use crate::ir::{Binder, DefId, Expr, Kind, LocalId};
+use crate::ir::{Binder, DefId, Expr, LocalId};
 use crate::limits::with_stack;
 use crate::pattern::Clue;
 use crate::spec::Spec;
@@ -26,8 +26,7 @@ pub(super) enum Phase {
 
 pub(super) struct Goal<'a> {
     pub routes: &'a Routes,
-    /// None where the whole formula counts as the call, as for an initial predicate with no name.
-    pub target: Option<&'a Target>,
+    pub target: &'a Target,
     pub args: &'a [Argument],
     derived: &'a [Derived],
     /// The names in the event's `args` that are not parameters, as bits of `Routes::binds`.
@@ -42,14 +41,10 @@ pub(super) struct Goal<'a> {
 impl<'a> Goal<'a> {
     /// None if any route will do.
     #[inline]
-    pub fn new(routes: &'a Routes, demand: &'a Demand, formula: Expr) -> Option<Self> {
+    pub fn new(routes: &'a Routes, demand: &'a Demand) -> Option<Self> {
+        let Route::Through(definition) = demand.route else { return None };
+        let target = routes.target(definition);
         let derived = demand.rare.as_ref().map_or(&[][..], |rare| &rare.derived_args);
-        let target = match (&demand.route, &formula.kind) {
-            (Route::Through(definition), _) => Some(routes.target(*definition)),
-            _ if demand.args.is_empty() && derived.is_empty() => return None,
-            (Route::Initial, Kind::Call(definition, _)) => Some(routes.target(*definition)),
-            _ => None,
-        };
         let mut goal = Goal {
             routes,
             target,
@@ -61,7 +56,7 @@ impl<'a> Goal<'a> {
             bound: RefCell::default(),
         };
         let mut note = |name| {
-            if !target.is_some_and(|target| target.parameters.contains(&name)) {
+            if !target.parameters.contains(&name) {
                 goal.wanted |= routes.bit_of(name);
                 goal.judged_late = true;
             }
@@ -79,7 +74,7 @@ impl<'a> Goal<'a> {
     /// Whether the route has yet to find its call, and could at `expr`.
     #[inline]
     pub fn may_claim_in(&self, expr: Expr) -> bool {
-        self.phase.get() == Phase::Before && self.target.is_none_or(|target| target.reaches(expr))
+        self.phase.get() == Phase::Before && self.target.reaches(expr)
     }
 
     /// Whether a formula holds neither the call nor an `\E` that the event's `args` may ask about.
@@ -108,13 +103,13 @@ impl<'a> Goal<'a> {
 
     #[inline]
     pub fn parameter(&self, name: Name) -> Option<usize> {
-        self.target?.parameters.iter().position(|&parameter| parameter == name)
+        self.target.parameters.iter().position(|&parameter| parameter == name)
     }
 
     /// The parameter of the call that has this name.
     #[inline]
     pub fn parameter_local(&self, eval: &Eval, name: Name) -> Option<LocalId> {
-        let first = eval.model.spec.definition(self.target?.definition).parameters.first;
+        let first = eval.model.spec.definition(self.target.definition).parameters.first;
         Some(LocalId(first.0 + self.parameter(name)? as u32))
     }
 
@@ -126,7 +121,7 @@ impl<'a> Goal<'a> {
     /// Whether a call of this definition could be the one that the event names.
     #[inline]
     pub fn awaits(&self, called: Option<DefId>) -> bool {
-        self.phase.get() == Phase::Before && self.target.is_some_and(|target| Some(target.definition) == called)
+        self.phase.get() == Phase::Before && Some(self.target.definition) == called
     }
 
     #[inline]

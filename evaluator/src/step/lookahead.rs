@@ -190,8 +190,7 @@ impl<'a> Lookahead<'a> {
             Kind::Call(called, args) => self
                 .eval
                 .unfold(expr, env, |body, inner| {
-                    let named =
-                        goal.and_then(|goal| Some((goal, goal.target.filter(|target| target.definition == *called)?)));
+                    let named = goal.filter(|goal| goal.target.definition == *called).map(|goal| (goal, goal.target));
                     match named {
                         None => self.formula(body, inner, goal),
                         Some((goal, _)) if goal.may_claim_in(body) => self.formula(body, inner, None),

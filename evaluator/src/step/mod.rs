@@ -179,7 +179,7 @@ impl Steps<'_> {
         let (eval, assigning) = self.assigning(from, &draft);
         let recall = Recall::new(before, before);
         let eval = eval.recalling(&recall);
-        let goal = Goal::new(self.routes, demand, formula);
+        let goal = Goal::new(self.routes, demand);
         let hints = Hints { routes: self.routes, observed, before, must_change: Cell::new(None) };
         let progress = walk::Progress { strict, ..Default::default() };
         let walk = Walk {
@@ -208,7 +208,7 @@ impl Steps<'_> {
                 Err(error) => walk.fail(error),
             }
         };
-        match walk.run(formula, env, &Then::finally(&finish)) {
+        match walk.walk(formula, env, &Then::finally(&finish)) {
             Err(Halt::Error(error)) => Err(error),
             // Many events give a length and few need it, so it becomes a clue only now. Some states may come twice.
             Ok(())
@@ -279,7 +279,7 @@ fn any_assignment(
     let draft = Draft::within(instance, eval.model.spec.variables.len(), before);
     let walk = Walk::unguided(eval.over(eval.now, Variables::Open(&draft)), &draft, Level::Action);
     let finish = || if test(&draft).map_err(Halt::Error)? { Err(Halt::Enough) } else { Ok(()) };
-    match walk.run(action, env, &Then::finally(&finish)) {
+    match walk.walk(action, env, &Then::finally(&finish)) {
         Ok(()) => Ok(false),
         Err(Halt::Enough) => Ok(true),
         Err(Halt::Error(error)) => Err(error),

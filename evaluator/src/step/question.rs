@@ -115,7 +115,6 @@ impl Choice {
 pub(super) struct Oracle<'a, 'e> {
     pub steps: Steps<'a>,
     pub eval: &'a Eval<'a>,
-    pub formula: Expr,
     pub from: &'a State,
     pub demand: &'a Demand,
     pub args: &'a [Argument],
@@ -234,7 +233,7 @@ impl Oracle<'_, '_> {
             return Err(give_up());
         } else if let Some(scope) = choice.scope.as_ref().filter(|_| self.looks_ahead(choice, set)) {
             set.expect_set()?;
-            let goal = Goal::new(self.steps.routes, self.demand, self.formula).filter(|_| choice.must_claim);
+            let goal = Goal::new(self.steps.routes, self.demand).filter(|_| choice.must_claim);
             let members = scope.enter(self.eval, at, &|eval, env| {
                 let lookahead = Lookahead::new(eval, &self.hints, set, Level::Action, true);
                 lookahead.candidates(choice.binder, choice.body, env, goal.as_ref())

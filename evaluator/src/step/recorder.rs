@@ -1,12 +1,11 @@
 //! Steps that have been found before, from states that differ only in what they did not read.
 
-use smallvec::SmallVec;
-
 use super::Emit;
 use super::question::{Oracle, Question};
 use crate::error::Result;
 use crate::ir::{DefId, VarId};
 use crate::machine::{Caller, Register, Registers, Tape, give_up};
+use crate::pattern::Key;
 use crate::replay::{Book, Write};
 use crate::state::State;
 use crate::value::Value;
@@ -119,11 +118,10 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
     #[inline(never)]
     fn answer_recording(&mut self, question: &Question, at: &mut Registers) -> Result<bool> {
         let Some(Recording { tape, successors, .. }) = &mut self.open else { return Err(give_up()) };
-        let (observed, reading) = (self.oracle.hints.observed, self.oracle.steps.model.reading());
+        let observed = self.oracle.hints.observed;
         let mut compare = |variable: VarId, value: Register| {
             for observation in observed.iter().filter(|observation| observation.variable == variable) {
-                let readings: SmallVec<_> =
-                    observation.path.first().map(|key| key.readings(reading)).unwrap_or_default();
+                let readings = observation.path.first().map(Key::readings).unwrap_or_default();
                 match readings.first() {
                     Some(likeliest) => tape.read_at(value, likeliest, None, at),
                     None => tape.read(value, at),

@@ -97,7 +97,7 @@ impl Steps<'_> {
         };
         loop {
             sampler.is_partial.set(false);
-            match walk.run(formula, &Env::ROOT, &Then::finally(&finish)) {
+            match walk.walk(formula, &Env::ROOT, &Then::finally(&finish)) {
                 Err(Halt::Error(error)) => return Err(error),
                 _ if is_taken.get() => return Ok(Sampled::Taken),
                 Ok(()) if !sampler.is_partial.get() => {

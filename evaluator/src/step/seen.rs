@@ -86,10 +86,10 @@ impl<'a> Seen<'a> {
             Seen::Clues(clues) => {
                 for clue in clues.iter().filter(|clue| matches!(clue.holds(old, reading), Ok(false))) {
                     match (clue.path.first(), clue.pattern) {
-                        (Some(key), _) => keys.extend(key.key_in(old, reading)),
+                        (Some(key), _) => keys.extend(key.key_in(old)),
                         (None, Pattern::Object(fields)) => keys.extend(fields.iter().filter_map(|(key, field)| {
-                            let differs = matches!(field.matches(key.find(old, reading)?, reading), Ok(false));
-                            differs.then(|| key.key_in(old, reading))?
+                            let differs = matches!(field.matches(key.find(old)?, reading), Ok(false));
+                            differs.then(|| key.key_in(old))?
                         })),
                         (None, Pattern::Array(items)) => {
                             let pairs = items.iter().zip(old.values().into_iter().flatten()).enumerate();
@@ -124,12 +124,10 @@ impl<'a> Seen<'a> {
             Seen::Clues(clues) => clues.iter().find_map(|clue| {
                 let key = match (clue.path.first(), clue.pattern) {
                     (Some(key), _) if matches!(clue.holds(old, reading), Ok(false)) => key,
-                    (None, Pattern::Object(fields)) => {
-                        &fields.iter().find(|(key, _)| key.find(old, reading).is_none())?.0
-                    }
+                    (None, Pattern::Object(fields)) => &fields.iter().find(|(key, _)| key.find(old).is_none())?.0,
                     _ => return None,
                 };
-                Some(key.readings(reading).into_iter().collect())
+                Some(key.readings().into_iter().collect())
             }),
         }
     }

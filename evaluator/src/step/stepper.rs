@@ -176,17 +176,8 @@ impl<'a> Stepper<'a> {
         let recall = Recall::new(from, from);
         let eval = &Eval::new(self.steps.model, Some(from), None).recalling(&recall);
         let hints = Oracle::hints(self.steps, from, observed);
-        let mut oracle = Oracle {
-            steps: self.steps,
-            eval,
-            formula: next,
-            from,
-            demand,
-            args: &demand.args,
-            hints,
-            emit,
-            is_stopped: false,
-        };
+        let mut oracle =
+            Oracle { steps: self.steps, eval, from, demand, args: &demand.args, hints, emit, is_stopped: false };
         let (mut book, replayed) = match purpose {
             Purpose::Event(_, None) => return program.run(eval, &mut oracle),
             Purpose::Event(..) => (self.events.borrow_mut(), 0),

@@ -27,13 +27,12 @@ pub(super) fn all_match(eval: &Eval, derived: &[Derived], arguments: &Arguments)
 
 /// None if a path in the term does not exist.
 pub(super) fn value_of(eval: &Eval, term: &Term, arguments: &Arguments) -> Result<Option<Value>> {
-    let reading = eval.model.reading();
     Ok(match term {
         Term::Variable(variable) => Some(eval.variable(*variable)?),
         Term::Argument(name) => arguments(*name)?,
-        Term::Key(key) => key.readings(reading).into_iter().next(),
+        Term::Key(key) => key.readings().into_iter().next(),
         Term::Index(function, key) => {
-            value_of(eval, function, arguments)?.and_then(|function| key.find(&function, reading).cloned())
+            value_of(eval, function, arguments)?.and_then(|function| key.find(&function).cloned())
         }
         Term::Call(definition, args) => {
             let args: Option<Vec<_>> = args.iter().map(|arg| value_of(eval, arg, arguments)).collect::<Result<_>>()?;

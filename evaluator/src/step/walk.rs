@@ -104,15 +104,6 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Runs a whole formula.
-    #[inline]
-    pub fn run(&self, formula: Expr, env: &Env, then: &Then) -> Flow {
-        match self.goal {
-            Some(goal) if goal.target.is_none() => self.claim(goal, formula, env, then),
-            _ => self.walk(formula, env, then),
-        }
-    }
-
     /// Whether a formula can only be true or false, with nothing to assign and nothing that the event names.
     #[inline]
     pub fn is_guard(&self, expr: Expr, env: &Env) -> bool {
@@ -148,7 +139,7 @@ impl Walk<'_> {
             Kind::Exists(binder, body) => self.exists(expr, binder, body, env, then),
             Kind::Forall(binder, body) => {
                 let set = attempt!(self, self.eval.range_of(binder, env, &Spare::default()).cloned());
-                let members = attempt!(self, set.as_set().map_err(|error| error.at(expr.span)));
+                let members = attempt!(self, set.as_set_with_aliases().map_err(|error| error.at(expr.span)));
                 self.forall(binder, members, 0, body, env, then)
             }
             Kind::Call(..) | Kind::CallLocal(..) => self.call(expr, env, then),

@@ -26,7 +26,7 @@ impl Probe<'_> {
 
     /// The place and the value of a parameter of the call.
     fn parameter(&self, name: Name, site: Site) -> Option<(usize, Result<Value>)> {
-        let target = self.goal?.target?;
+        let target = self.goal?.target;
         let index = target.parameters.iter().position(|&parameter| parameter == name)?;
         let local = self.steps.model.spec.definition(target.definition).parameters.iter().nth(index)?;
         Some((index, self.walk.eval.local_view(local, site.env, &Spare::default()).cloned()))

@@ -63,7 +63,8 @@ impl<'a> Probe<'a> {
             Err(error) => {
                 // The choice is what an inconclusive verdict has to name.
                 let open = Bound { name, value: set.clone(), quantifier: range, choice, earlier: trail.bound };
-                let describe = || Finding { span: Some(range.span), ..self.finding(site) };
+                let describe =
+                    || Finding { flaw: Flaw::Unlisted(name.text()), span: Some(range.span), ..self.finding(site) };
                 return self.spoil(Trail { bound: Some(&open), ..trail }.failing(u16::MAX.into(), &describe), error);
             }
         };
@@ -140,7 +141,7 @@ impl<'a> Probe<'a> {
         let Some(goal) = self.goal.filter(|_| !binder.tuple) else { return Vec::new() };
         let own = self.steps.model.spec.locals[binder.locals.first.0 as usize].name;
         let own = Some(own).filter(|&own| goal.wants(own) && goal.routes.binds(body) & goal.routes.bit_of(own) == 0);
-        let passed = goal.target.and_then(|target| target.pin(expr)).filter(|_| !trail.claimed && !site.may_claim);
+        let passed = goal.target.pin(expr).filter(|_| !trail.claimed && !site.may_claim);
         let args = goal.args.iter().enumerate().filter(|(_, argument)| [own, passed].contains(&Some(argument.name)));
         args.map(|(index, argument)| (index, Clue { path: &argument.path, pattern: &argument.pattern })).collect()
     }

@@ -81,7 +81,7 @@ impl Probe<'_> {
     fn call(&self, expr: Expr, site: Site, trail: Trail, then: Then) -> Result<()> {
         let is_call = matches!(expr.kind, Kind::Call(..) | Kind::CallLocal(..));
         let called = Eval::callee(expr, site.env).map(|(definition, _)| definition).filter(|_| is_call);
-        let target = self.goal.and_then(|goal| goal.target).map(|target| target.definition);
+        let target = self.goal.map(|goal| goal.target.definition);
         let named = !trail.claimed && called.is_some() && called == target;
         let call = Call { expr, site };
         let is_action = match target {

@@ -28,7 +28,7 @@ impl Probe<'_> {
             }
             self.compare(&open, Some(expr), site, trail, then).map_err(Halt::Error)
         };
-        let run = |walk: Walk| walk.run(expr, site.env, &walk::Then::finally(&go_on));
+        let run = |walk: Walk| walk.walk(expr, site.env, &walk::Then::finally(&go_on));
         let choice = match expr.kind {
             Kind::In(left, set) | Kind::SubsetEq(left, set) => Some((left, set)),
             Kind::Equal(left, right) => right.kind.drawn_from().map(|set| (left, set)),

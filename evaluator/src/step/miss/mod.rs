@@ -113,7 +113,7 @@ impl Steps<'_> {
             Some(_) => (eval.over(Variables::Known(before), Variables::Open(&draft)), Level::Action),
             None => (eval.over(Variables::Open(&draft), Variables::Absent), Level::State),
         };
-        let goal = Goal::new(self.routes, demand, formula);
+        let goal = Goal::new(self.routes, demand);
         let probe = Probe {
             steps: *self,
             walk: Walk::unguided(eval, &draft, assigning),
@@ -132,11 +132,8 @@ impl Steps<'_> {
             limits::limit_work(probe.until.get());
             let (site, finish) =
                 (Site { env: &Env::ROOT, route: None, may_claim: false }, |trail: Trail| probe.finish(trail));
-            let ended = match (demand.route, probe.goal) {
-                (Route::Stutter, _) => probe.stutter(site, &finish),
-                (_, Some(goal)) if goal.target.is_none() => {
-                    probe.claim(formula, formula, site, Trail::default(), &finish)
-                }
+            let ended = match demand.route {
+                Route::Stutter => probe.stutter(site, &finish),
                 _ => probe.formula(formula, site, Trail { claimed: goal.is_none(), ..Trail::default() }, &finish),
             };
             if ended.is_ok() && !probe.cut.take() {
