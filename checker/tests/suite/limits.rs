@@ -3,7 +3,7 @@
 use crate::program::{Folder, expect};
 
 const MODULE: &str = r#"---- MODULE Big ----
-EXTENDS Integers, Sequences, FiniteSets, TLC, Json
+EXTENDS Integers, Sequences, SequencesExt, FiniteSets, TLC, Json
 VARIABLES x, y
 RECURSIVE Doubled(_, _), Tree(_, _), Endless(_)
 Doubled(s, n) == IF n = 0 THEN s ELSE Doubled(s \o s, n - 1)
@@ -106,11 +106,7 @@ fn a_set_with_no_listing_is_one_value_under_any_description() {
         (r"<<N>> \notin {<<Nat>>}", 0, "FALSE"),
         (r"[a |-> N] \in {[a |-> Nat], [a |-> Int], [a |-> STRING]}", 0, "TRUE"),
         (r"<<Nat>> \in {<<Int>>}", 0, "FALSE"),
-        (
-            r"LET S == INSTANCE SequencesExt IN S!IsPrefix(<<N>>, <<Nat, 1>>) /\ S!IsSuffix(<<N>>, <<1, Nat>>)",
-            0,
-            "TRUE",
-        ),
+        (r"IsPrefix(<<N>>, <<Nat, 1>>) /\ IsSuffix(<<N>>, <<1, Nat>>)", 0, "TRUE"),
         (r"{{N}} \subseteq {{Nat}}", 0, "TRUE"),
         (r"{<<N>>} \ {<<Nat>>} = {}", 0, "TRUE"),
         (r"{N, {1}} \cap {Nat, {2}} = {Nat}", 0, "TRUE"),

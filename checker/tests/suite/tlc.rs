@@ -143,14 +143,14 @@ fn symmetry_in_values_that_are_not_listed() {
         Next == UNCHANGED <<x, y>>
         S == Permutations({a, b})";
     for (value, status, mention) in [
-        ("<<Seq({a})>>", 0, " 2 distinct"),
+        ("Seq({a})", 0, " 2 distinct"),
         ("[f : SUBSET (Nat \\cup {a})]", 0, " 2 distinct"),
         ("[{a} -> Nat] \\X Nat", 0, " 2 distinct"),
         ("Seq({y})", 0, " 1 distinct"),
         ("Tower(y, 60)", 0, " 1 distinct"),
         ("[n \\in Nat |-> a]", 75, "SYMMETRY cannot permute"),
     ] {
-        let init = format!("Init == y \\in {{a, b}} /\\ x = {value}");
+        let init = format!("Init == y \\in {{a, b}} /\\ x = <<{value}>>");
         check(base, &[(&init, "CONSTANTS a = a b = b INIT Init NEXT Next SYMMETRY S", "", status, mention)]);
     }
 }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use std::sync::LazyLock;
 use tlatrace_evaluator::limits::{self, Limits};
-use tlatrace_evaluator::pattern::{Key, Reading};
+use tlatrace_evaluator::pattern::Key;
 use tlatrace_evaluator::value::{Names, Set, Value};
 
 /// The strings `b`, `a` and `m` in that order, and the model values `m`, `n`, `p_1` and `q_1`.
@@ -28,7 +28,7 @@ pub fn seeded(cases: u32) -> Config {
 
 /// The value that a TLA+ literal spells.
 pub fn value(text: &str) -> Value {
-    Key::new(text, &NAMES).readings(&Reading { names: &NAMES, nulls: Vec::new() }).remove(0)
+    Key::new(text, &NAMES).readings().remove(0)
 }
 
 /// Values from a universe so small that equal ones are common.
