@@ -92,29 +92,35 @@ impl<'a> Values<'a> {
     }
 
     /// The number of a value.
-    #[inline]
+    #[inline(always)]
     pub fn id(&mut self, value: &Value) -> Result<Id> {
         let digest = value.digest();
-        let cached = &mut self.by_digest[digest as usize % CACHED];
+        let cached = &self.by_digest[digest as usize % CACHED];
         if cached.0 == NONE || cached.1 != *value {
-            let (id, _) = self.store.values.insert(digest, slice::from_ref(value), |_| ())?;
-            *cached = (id, value.clone());
-            self.by_id[id as usize % CACHED] = cached.clone();
+            return self.fetch(digest, value);
         }
         Ok(cached.0)
     }
 
-    /// The row of a state, given that of the state before it.
+    #[inline(never)]
+    fn fetch(&mut self, digest: u64, value: &Value) -> Result<Id> {
+        let (id, _) = self.store.values.insert(digest, slice::from_ref(value), |_| ())?;
+        self.by_digest[digest as usize % CACHED] = (id, value.clone());
+        self.by_id[id as usize % CACHED] = (id, value.clone());
+        Ok(id)
+    }
+
+    /// Makes `row` that of a state, given that of the state before it.
     #[inline]
-    pub fn row(&mut self, state: &State, before: Option<(&State, &Row)>) -> Result<Row> {
-        let mut row = Row::with_capacity(state.len());
+    pub fn row(&mut self, state: &State, before: Option<(&State, &Row)>, row: &mut Row) -> Result<()> {
+        row.clear();
         for (variable, value) in state.iter().enumerate() {
             row.push(match before {
                 Some((before, ids)) if before[variable].is(value) => ids[variable],
                 _ => self.id(value)?,
             });
         }
-        Ok(row)
+        Ok(())
     }
 
     pub fn state(&mut self, row: &Row) -> State {

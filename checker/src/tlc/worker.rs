@@ -198,17 +198,22 @@ impl<'a> Worker<'a> {
     /// The number of a state, and whether it is new.
     fn store(&mut self, from: Option<(&State, &Row)>, state: &State) -> Result<(Id, bool)> {
         let model = self.search.steps.model;
-        let row = self.values.row(state, from)?;
+        let (mut row, mut key) = (Row::new(), Row::new());
+        self.values.row(state, from, &mut row)?;
         let least = self.symmetry.as_mut().map(|symmetry| symmetry.least(state, &row)).transpose()?;
         let key = match (model.spec.view, &least) {
             (Some(view), least) => {
                 let seen = in_successor(state, || model.value_in(view, least.as_ref().unwrap_or(state), None))?;
-                Some(Row::from_slice(&[self.values.id(&seen)?]))
+                key.push(self.values.id(&seen)?);
+                &key
             }
-            (None, Some(least)) => Some(self.values.row(least, Some((state, &row)))?),
-            (None, None) => None,
+            (None, Some(least)) => {
+                self.values.row(least, Some((state, &row)), &mut key)?;
+                &key
+            }
+            (None, None) => &row,
         };
-        let (id, new) = self.search.session.store.add(key.as_ref().unwrap_or(&row), &row, self.current.state)?;
+        let (id, new) = self.search.session.store.add(key, &row, self.current.state)?;
         if new {
             self.tally.distinct.count();
             self.tally.depth.raise(u64::from(self.current.level) + 1);

@@ -101,10 +101,9 @@ impl<'a> Search<'a> {
     fn within(&mut self, mut rows: Range<usize>, prefix: &mut Vec<&'a Value>) -> Option<()> {
         let Some(&wanted) = self.wanted.get(prefix.len() / 2) else { return self.take(rows) };
         let ((_, least), (lacks, greatest)) = (self.key(rows.start, prefix)?, self.key(rows.end - 1, prefix)?);
-        // No comparison of integers can fail, nor any equality of strings.
+        // No comparison of integers can fail, nor any equality of strings. A missing field would be the greatest.
         if let Some((other, passing)) = wanted
             && (other.kind() == Kind::Integer || other.kind() == Kind::String && *passing == EQUAL)
-            && *lacks == Value::False
             && [least.kind(), greatest.kind()] == [other.kind(); 2]
         {
             self.take(rows.start..rows.start + 1)?;

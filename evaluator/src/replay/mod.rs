@@ -8,6 +8,8 @@ mod book;
 mod page;
 mod probe;
 mod room;
+mod test;
+mod tree;
 mod write;
 
 pub(crate) use book::Book;

@@ -1,4 +1,7 @@
-//! Whether the runs of one program are worth recording. Costs are counted in instructions of the machine.
+//! The recorded runs of one program, and whether more are worth recording. Costs are counted in the machine's instructions.
+
+use super::tree::{Forest, NONE, Node};
+use crate::value::Value;
 
 /// What may be spent on recording before anything has been saved.
 const ADVANCE: u64 = 2000;
@@ -13,7 +16,6 @@ const SPARSE: u64 = 16;
 
 pub(super) struct Page {
     pub key: u64,
-    /// Zero until a run has been recorded.
     pub root: u32,
     saved: u64,
     spent: u64,
@@ -22,17 +24,21 @@ pub(super) struct Page {
 
 impl Page {
     pub fn new(key: u64) -> Page {
-        Page { key, root: 0, saved: 0, spent: 0, misses: 0 }
+        Page { key, root: NONE, saved: 0, spent: 0, misses: 0 }
     }
 
     #[inline]
-    pub fn is_worth_a_look(&self) -> bool {
+    fn is_worth_a_look(&self) -> bool {
         self.misses < TRIAL || self.saved >= self.misses * LOOK_COST || self.misses.is_multiple_of(SPARSE)
     }
 
-    #[inline]
-    pub fn hit(&mut self, cost: u32) {
+    /// The number of the result for a state.
+    #[inline(always)]
+    pub fn find(&mut self, forest: &mut Forest, state: &[Value]) -> Option<usize> {
+        let root = Some(self.root).filter(|_| self.is_worth_a_look())?;
+        let Node::End { result, cost } = *forest.descend(root, state, |_| true)? else { return None };
         self.saved += u64::from(cost);
+        Some(result as usize)
     }
 
     /// Counts a miss, and says whether to record the run. Each earns a little, so that a slow start is not final.

@@ -56,7 +56,9 @@ pub struct Stepper<'a> {
     events: RefCell<Recordings>,
     /// By the number of a branch, and how many of those there are, once that is known.
     listings: RefCell<Recordings>,
-    branches: Cell<Option<u64>>,
+    branches: Cell<Option<u32>>,
+    /// The branches that may be enabled. It is kept for its storage.
+    shortlist: RefCell<Vec<u32>>,
 }
 
 impl<'a> Stepper<'a> {
@@ -70,6 +72,7 @@ impl<'a> Stepper<'a> {
             events: RefCell::new(Recordings::new(EVENT_RECORDINGS)),
             listings: RefCell::new(Recordings::new(LISTING_RECORDINGS)),
             branches: Cell::new(None),
+            shortlist: RefCell::default(),
         }
     }
 
@@ -118,17 +121,24 @@ impl<'a> Stepper<'a> {
             found.push(state);
             if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let (mut book, mut replayed) = (self.listings.borrow_mut(), 0);
+        let (mut book, mut keys) = (self.listings.borrow_mut(), self.shortlist.borrow_mut());
         book.turn();
-        while let Some(successors) = book.find(replayed, from) {
-            if !replay(successors, from, &mut hold) {
-                return false;
+        let mut first_missing = self.branches.get().is_none().then_some(0);
+        if let Some(count) = self.branches.get() {
+            book.shortlist(count, from, |successors| successors.is_empty(), &mut keys);
+        }
+        for key in keys.iter().map(|&key| key.into()) {
+            match book.find(key, from) {
+                Some(successors) if replay(successors, from, &mut hold) => {}
+                Some(_) => return false,
+                None => {
+                    first_missing = Some(key);
+                    break;
+                }
             }
-            replayed += 1;
         }
         drop(book);
-        let is_done = self.branches.get() == Some(replayed);
-        (is_done || self.run(next, from, Purpose::Listing(replayed), &[], &mut hold).is_some())
+        first_missing.is_none_or(|key| self.run(next, from, Purpose::Listing(key), &[], &mut hold).is_some())
             && found.len() < MAX_HELD
     }
 
@@ -191,7 +201,7 @@ impl<'a> Stepper<'a> {
         recorder.end(outcome.is_some());
         // One that was stopped has not begun them all.
         if event.is_none() && outcome.is_some() && !recorder.was_stopped() {
-            self.branches.set(Some(recorder.branches));
+            self.branches.set(recorder.branches.try_into().ok());
         }
         outcome
     }
