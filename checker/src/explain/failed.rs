@@ -16,7 +16,7 @@ impl Explainer<'_> {
         let message = format!("event {} cannot be checked: {}", self.event, error.message());
         // The search does not say in which of its states it met the error.
         let fails_alike = |state: &&State| {
-            let demand = self.next.map(|next| &next.event().demand).filter(|demand| demand.route != Route::Initial);
+            let demand = self.next.map(|next| &*next.event().demand).filter(|demand| demand.route != Route::Initial);
             let step = |demand| self.steps.successors(state, state, demand, &mut |_, _| ControlFlow::Continue(())).ok();
             let failure = within(WORK, || demand.and_then(step)?.failure);
             failure.is_some_and(|failure| (failure.span(), failure.message()) == (error.span(), error.message()))

@@ -10,10 +10,10 @@ use super::chunk::Chunk;
 use super::error::Origin;
 
 /// One step of a log, or with `repeat`, any number of them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Event {
-    /// What it asks of the step.
-    pub demand: Demand,
+    /// What it asks of the step. Repeats of one record share it.
+    pub demand: Arc<Demand>,
     /// It stands for any number of steps that match its route and arguments, and its state holds after the last.
     pub repeat: bool,
     /// Only events with the same demand have the same number. Most have none.

@@ -127,15 +127,10 @@ impl Batcher {
         // Checking all the text at once is several times quicker.
         let text = str::from_utf8(&chunk.text).unwrap_or_default();
         let outcome = chunk.entries.iter().enumerate().try_for_each(|(index, entry)| {
-            let count = events.len();
-            events.push(Event::default());
-            match self.decode_entry((chunk, text), entry, &mut events[count], schedule.as_deref_mut()) {
-                Ok(true) => events[count].entry = index,
-                outcome => {
-                    events.truncate(count);
-                    outcome.map_err(|problem| chunk.blame(entry, problem))?;
-                }
-            }
+            let event = self.decode_entry((chunk, text), entry, schedule.as_deref_mut());
+            events.extend(
+                event.map_err(|problem| chunk.blame(entry, problem))?.map(|event| Event { entry: index, ..event }),
+            );
             // Where a chunk happens to end must not decide whether a header is too late.
             self.headers.is_settled |= !events.is_empty() && schedule.is_none();
             Ok(())
@@ -144,24 +139,24 @@ impl Batcher {
         outcome
     }
 
-    /// Says whether the entry is an event. `text` is the chunk's, or empty if some of that is not UTF-8.
+    /// None for a header. `text` is the chunk's, or empty if some of that is not UTF-8.
     #[inline]
     fn decode_entry(
         &mut self,
         (chunk, text): (&Chunk, &str),
         entry: &Entry,
-        event: &mut Event,
         schedule: Option<&mut Schedule>,
-    ) -> Result<bool, Problem> {
+    ) -> Result<Option<Event>, Problem> {
         let mut timing = Timing::default();
         let started = &mut self.started[entry.file as usize];
         let json = text.get(entry.json.clone()).map_or_else(|| chunk.json(entry), Ok)?;
-        if let Decoded::Header(constants) = self.decoder.decode(json, event, &mut timing)? {
-            if *started {
+        let event = match self.decoder.decode(json, &mut timing)? {
+            Decoded::Event(event) => event,
+            Decoded::Header(_) if *started => {
                 return Err(Problem::new("the `constants` header must come before any event"));
             }
-            return self.headers.add(constants, (chunk, entry), self.spec).map(|()| false);
-        }
+            Decoded::Header(constants) => return self.headers.add(constants, (chunk, entry), self.spec).map(|()| None),
+        };
         *started = true;
         if entry.unstamped
             && event.demand.route != Route::Initial
@@ -169,7 +164,7 @@ impl Batcher {
         {
             return Err(Problem::new(format!("the record has no `{pointer}`, which --merge-by needs")));
         }
-        schedule.map_or(Ok(()), |schedule| schedule.add(entry, &timing)).map(|()| true)
+        schedule.map_or(Ok(()), |schedule| schedule.add(entry, &timing)).map(|()| Some(event))
     }
 
     /// Cuts events into stretches that are in order, and ties between files.
@@ -195,7 +190,7 @@ impl Batcher {
             for group in [first, rest].into_iter().filter(|group| !group.is_empty()) {
                 let is_open = is_tie && group.iter().any(|event| entry(event).file != entry(&group[0]).file);
                 let order = is_open.then(|| order_within_files(group.iter().map(|event| entry(event).file)));
-                let group = group.iter_mut().map(std::mem::take);
+                let group = group.iter().cloned();
                 match batches.last_mut() {
                     Some(last) if last.order.is_none() && !is_open => last.events.extend(group),
                     _ => batches.push(Batch::new(group.collect(), order, chunk)),

@@ -41,7 +41,8 @@ impl<'a> Feed<'a> {
                     (self.batches)()?.map(|batch| EventRef { batch: Rc::new(batch), index: 0, number: number + 1 });
             }
         }
-        if let Some(current) = &self.current {
+        // An event with a number repeats an earlier one.
+        if let Some(current) = self.current.as_ref().filter(|current| current.event().number.is_none()) {
             note_observed(&current.event().demand, &mut self.observed);
         }
         Ok(self.current.clone())

@@ -40,7 +40,7 @@ impl Position {
         self.choices(next).map(move |(index, chain)| {
             let event = &next.batch.events[index as usize];
             let demand =
-                if event.repeat { Cow::Owned(event.demand.state_only()) } else { Cow::Borrowed(&event.demand) };
+                if event.repeat { Cow::Owned(event.demand.state_only()) } else { Cow::Borrowed(&*event.demand) };
             Move { demand, arrival: Arrival::Event(index), cut: cut.after(chain, next), repeating: None }
         })
     }

@@ -4,7 +4,6 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-use smallvec::SmallVec;
 use tlatrace_evaluator::error::Result;
 use tlatrace_evaluator::ir::DefId;
 use tlatrace_evaluator::limits;
@@ -28,7 +27,7 @@ const UNCOUNTED_WORK: u64 = 1 << 16;
 struct Taken {
     event: EventRef,
     state: State,
-    calls: SmallVec<[DefId; 4]>,
+    calls: Vec<DefId>,
 }
 
 /// When the next stride may begin.
@@ -46,13 +45,13 @@ impl Search<'_> {
             return None;
         }
         let (start, origin) = (self.frontier, self.window[self.frontier].nodes[0].position.clone());
-        let (mut trail, mut passed) = (VecDeque::<Taken>::new(), None);
+        let (mut trail, mut passed, mut calls) = (VecDeque::<Taken>::new(), None, Vec::new());
         let (mut next, mut renewed) = (self.window[start].event.clone(), limits::polls());
         let stop = loop {
             let Some(event) = next.take() else { break Some(Stop::EndOfLog) };
             let from = trail.back().map_or(&origin.state, |taken| &taken.state);
-            match self.only_step(from, origin.first.as_ref(), &event) {
-                Ok(Some((state, calls))) => trail.push_back(Taken { event, state, calls }),
+            match self.only_step(from, origin.first.as_ref(), &event, &mut calls) {
+                Ok(Some(state)) => trail.push_back(Taken { event, state, calls: std::mem::take(&mut calls) }),
                 outcome => {
                     next = Some(event);
                     break outcome.err().map(Stop::Error);
@@ -64,6 +63,7 @@ impl Search<'_> {
             {
                 let tally = passed.get_or_insert_with(|| self.window.behaviour(start, 0).1);
                 self.window.count(&oldest.calls, tally);
+                calls = oldest.calls;
             }
             if limits::polls() - renewed > UNCOUNTED_WORK {
                 self.renew_limits();
@@ -87,7 +87,13 @@ impl Search<'_> {
     fn lay_out(&mut self, start: usize, trail: VecDeque<Taken>, mut passed: Option<Tally>, first: Option<State>) {
         for (layer, Taken { event, state, calls }) in (self.frontier - trail.len()..).zip(trail) {
             let position = Position { state, first: first.clone(), cut: Cut::default(), repeating: None };
-            let node = Node { position, parent: 0, arrival: Arrival::Event(event.index as u32), calls, breach: None };
+            let node = Node {
+                position,
+                parent: 0,
+                arrival: Arrival::Event(event.index as u32),
+                calls: calls[..].into(),
+                breach: None,
+            };
             match passed.take() {
                 Some(tally) => self.window.restart(layer + 1, node, tally),
                 None => {
@@ -121,14 +127,15 @@ impl Search<'_> {
             && is_pure(self.steps.model.spec)
     }
 
-    /// None if the event needs the whole search.
+    /// None if the event needs the whole search. The operators that the step went through are put in `calls`.
     #[inline]
     fn only_step(
         &mut self,
         from: &State,
         first: Option<&State>,
         next: &EventRef,
-    ) -> Result<Option<(State, SmallVec<[DefId; 4]>)>> {
+        calls: &mut Vec<DefId>,
+    ) -> Result<Option<State>> {
         if next.batch.order.is_some() || next.event().repeat {
             return Ok(None);
         }
@@ -139,20 +146,22 @@ impl Search<'_> {
             first.unwrap_or(from),
             &next.event().demand,
             next.event().number,
-            &mut |state, calls| {
+            &mut |state, through| {
                 match &only {
-                    None => only = Some((state, SmallVec::from_slice(calls))),
-                    Some((known, _)) => has_rival = *known != state,
+                    None => {
+                        only = Some(state);
+                        through.clone_into(calls);
+                    }
+                    Some(known) => has_rival = *known != state,
                 }
                 if has_rival { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             },
         )?;
-        let (Some((state, calls)), false, Trouble { failure: None, unlisted: None }) = (only, has_rival, trouble)
-        else {
+        let (Some(state), false, Trouble { failure: None, unlisted: None }) = (only, has_rival, trouble) else {
             return Ok(None);
         };
         let is_sound =
             self.monitor.check_arrival(Some(from), &state)?.is_none() && self.monitor.check_state(&state)?.is_none();
-        Ok(is_sound.then_some((state, calls)))
+        Ok(is_sound.then_some(state))
     }
 }

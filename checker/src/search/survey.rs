@@ -149,7 +149,7 @@ impl<'a> Survey<'a> {
         let found = match &mut self.positions {
             Some(positions) if self.credit == 0 => Err(Setback::TooWide(positions.clone())),
             Some(positions) => mover.after(positions, &next, &self.options),
-            None => mover.first(self.whole, is_first_state.then(|| &next.event().demand), &self.options),
+            None => mover.first(self.whole, is_first_state.then(|| &*next.event().demand), &self.options),
         };
         let states = self.positions.as_ref().map_or(0, Positions::len) as u64;
         let cost = states.max((limits::polls() - polls) / WORK_PER_STATE);

@@ -9,10 +9,11 @@ mod sections;
 mod updates;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::de::{DeserializeSeed, MapAccess};
 use serde_json::value::RawValue;
-use tlatrace_evaluator::demand::{Argument, Route};
+use tlatrace_evaluator::demand::{Argument, Demand, Route};
 use tlatrace_evaluator::ir::ConstId;
 use tlatrace_evaluator::pattern::Pattern;
 use tlatrace_evaluator::spec::Spec;
@@ -20,7 +21,7 @@ use tlatrace_evaluator::spec::Spec;
 use self::key::Section;
 use self::lexicon::{Lexicon, Word, Words};
 use self::repeats::Repeats;
-use self::sections::{ActionName, Constants, Keys, Repeat};
+use self::sections::{ActionName, Keys, Repeat};
 use super::batch::Event;
 use super::error::{Problem, excerpt};
 use super::json::{self, Parser, Reader, SeenKeys, Text};
@@ -38,9 +39,11 @@ pub(super) struct Timing<'a> {
 
 /// What a record turns out to be.
 pub(super) enum Decoded {
-    Header(Vec<(ConstId, Pattern)>),
-    Event,
+    Header(Constants),
+    Event(Event),
 }
+
+type Constants = Vec<(ConstId, Pattern)>;
 
 pub(super) struct Decoder {
     parser: Parser,
@@ -63,37 +66,43 @@ impl Decoder {
         }
     }
 
-    /// Decodes one record. An event is large, so it is built in place, in an `event` that starts as the default.
-    pub fn decode<'a>(
-        &mut self,
-        json: &'a str,
-        event: &mut Event,
-        timing: &mut Timing<'a>,
-    ) -> Result<Decoded, Problem> {
+    /// Decodes one record.
+    #[inline]
+    pub fn decode<'a>(&mut self, json: &'a str, timing: &mut Timing<'a>) -> Result<Decoded, Problem> {
         let hash = match self.repeats.as_ref().map_or(Err(None), |repeats| repeats.find(json)) {
-            Ok(known) => {
-                event.clone_from(known);
-                return Ok(Decoded::Event);
-            }
+            Ok(known) => return Ok(Decoded::Event(known.clone())),
             Err(hash) => hash,
         };
-        let decoded = self.parse(json, event, timing)?;
-        if let (Decoded::Event, Some(repeats), Some(hash)) = (&decoded, &mut self.repeats, hash) {
-            repeats.note(json, hash, event);
+        // A demand is large, so it is built in place.
+        let (mut demand, mut repeat) = (Arc::<Demand>::default(), false);
+        if let Some(constants) = self.parse(json, (Arc::make_mut(&mut demand), &mut repeat), timing)? {
+            return Ok(Decoded::Header(constants));
         }
-        Ok(decoded)
+        let mut event = Event { demand, repeat, number: None, entry: 0 };
+        if let (Some(repeats), Some(hash)) = (&mut self.repeats, hash) {
+            repeats.note(json, hash, &mut event);
+        }
+        Ok(Decoded::Event(event))
     }
 
+    /// Fills in an event's parts, or gives a header's constants.
     #[inline]
-    fn parse<'a>(&mut self, json: &'a str, event: &mut Event, timing: &mut Timing<'a>) -> Result<Decoded, Problem> {
+    fn parse<'a>(
+        &mut self,
+        json: &'a str,
+        (demand, repeat): (&mut Demand, &mut bool),
+        timing: &mut Timing<'a>,
+    ) -> Result<Option<Constants>, Problem> {
         let Decoder { parser, lexicon, positional, has_updates, .. } = self;
         let mut is_retry = false;
         let decoded = parser.read(json, |input| {
             if std::mem::replace(&mut is_retry, true) {
-                *event = Event::default();
+                (*demand, *repeat) = Default::default();
             }
             positional.clear();
-            parser.seed(Record { lexicon, positional, event, timing, has_updates: *has_updates }).deserialize(input)
+            parser
+                .seed(Record { lexicon, positional, demand, repeat, timing, has_updates: *has_updates })
+                .deserialize(input)
         });
         decoded.map_err(|problem| match other_kind(json).filter(|_| !*has_updates) {
             Some(kind) => problem.help(format!("this looks like a log for `--input {kind}`")),
@@ -128,7 +137,8 @@ fn other_kind(record: &str) -> Option<&'static str> {
 struct Record<'a, 'de> {
     lexicon: &'a mut Lexicon,
     positional: &'a mut Vec<Pattern>,
-    event: &'a mut Event,
+    demand: &'a mut Demand,
+    repeat: &'a mut bool,
     timing: &'a mut Timing<'de>,
     has_updates: bool,
 }
@@ -140,17 +150,17 @@ struct Found<'de> {
     action: Option<Cow<'de, str>>,
     /// The key `args`, if its value is an array.
     positional: Option<Cow<'de, str>>,
-    constants: Vec<(ConstId, Pattern)>,
+    constants: Constants,
     /// Ignored keys that are one edit away from a word.
     suspects: Vec<(Cow<'de, str>, &'static str, Word)>,
 }
 
 impl<'de> Reader<'de> for Record<'_, 'de> {
-    type Output = Decoded;
+    type Output = Option<Constants>;
     const WANTED: &'static str = "an event must be a JSON object";
 
     #[inline]
-    fn object<A: MapAccess<'de>>(self, parser: &Parser, mut input: A) -> Result<Decoded, A::Error> {
+    fn object<A: MapAccess<'de>>(self, parser: &Parser, mut input: A) -> Result<Self::Output, A::Error> {
         let (mut found, mut other_keys) = (Found::default(), None::<SeenKeys>);
         let spec = self.lexicon.spec;
         while let Some(key) = input.next_key::<Text>()? {
@@ -159,7 +169,7 @@ impl<'de> Reader<'de> for Record<'_, 'de> {
                 let mut is_collection = true;
                 if !self.has_updates {
                     is_collection = input.next_value::<&RawValue>()?.get().starts_with(['{', '[']);
-                } else if updates::read(&key.0, spec, &mut self.event.demand, parser, &mut input)? {
+                } else if updates::read(&key.0, spec, self.demand, parser, &mut input)? {
                     continue;
                 }
                 // `lock` and `block` are ordinary keys, unless they hold what a clock would.
@@ -179,14 +189,14 @@ impl<'de> Reader<'de> for Record<'_, 'de> {
                 Word::Start => self.timing.start = raw()?,
                 Word::End => self.timing.end = raw()?,
                 Word::Action => found.action = Some(input.next_value_seed(parser.seed(ActionName))?),
-                Word::Repeat => self.event.repeat = input.next_value_seed(parser.seed(Repeat))?,
-                Word::Constants => found.constants = input.next_value_seed(parser.seed(Constants(spec)))?,
+                Word::Repeat => *self.repeat = input.next_value_seed(parser.seed(Repeat))?,
+                Word::Constants => found.constants = input.next_value_seed(parser.seed(sections::Constants(spec)))?,
                 Word::State => {
-                    let keys = Keys { lexicon: self.lexicon, demand: &mut self.event.demand, section: Section::State };
+                    let keys = Keys { lexicon: self.lexicon, demand: self.demand, section: Section::State };
                     input.next_value_seed(parser.seed(keys))?;
                 }
                 Word::Args => {
-                    let keys = Keys { lexicon: self.lexicon, demand: &mut self.event.demand, section: Section::Args };
+                    let keys = Keys { lexicon: self.lexicon, demand: self.demand, section: Section::Args };
                     if input.next_value_seed(parser.seed(sections::Args { keys, positional: self.positional }))? {
                         found.positional = Some(key.0);
                     }
@@ -199,7 +209,7 @@ impl<'de> Reader<'de> for Record<'_, 'de> {
 
 impl Record<'_, '_> {
     #[inline]
-    fn finish(self, found: Found) -> Result<Decoded, Problem> {
+    fn finish(self, found: Found) -> Result<Option<Constants>, Problem> {
         let Found { words, action, positional, constants, suspects } = found;
         // A key that orders events is missed only where its absence would loosen the order.
         let is_missed = |word| {
@@ -216,20 +226,20 @@ impl Record<'_, '_> {
             let help = format!("did you mean `{spelling}`? If not, drop the key with --map");
             return Err(Problem::new(message).help(help).at(&**key));
         }
-        let demand = &mut self.event.demand;
+        let demand = self.demand;
         let observes = !demand.state.is_empty() || demand.rare.is_some();
         if words.has(Word::Constants) {
             if observes || [Word::Action, Word::Args, Word::State, Word::Repeat].into_iter().any(|word| words.has(word))
             {
                 return Err(Problem::new("`constants` is a header, and must be on a line of its own"));
             }
-            return Ok(Decoded::Header(constants));
+            return Ok(Some(constants));
         }
         let Some(name) = action else {
             return if words.has(Word::Args) {
                 Err(Problem::new("the event has arguments and names no action"))
             } else if observes {
-                Ok(Decoded::Event)
+                Ok(None)
             } else {
                 Err(Problem::new("the event has no action and observes no value")
                     .help("--map turns other records into events, or leaves them out"))
@@ -237,7 +247,7 @@ impl Record<'_, '_> {
         };
         if self.has_updates && name == "__exception" {
             demand.rare.get_or_insert_default().impossible = Some("the program logged an exception".to_owned());
-            return Ok(Decoded::Event);
+            return Ok(None);
         }
         let action = self.lexicon.action(&name)?;
         demand.route = action.route;
@@ -252,9 +262,9 @@ impl Record<'_, '_> {
         let has_args = || !demand.args.is_empty() || rare.is_some_and(|rare| !rare.derived_args.is_empty());
         let complaint = match action.route {
             Route::Initial | Route::Stutter if has_args() => "takes no arguments",
-            Route::Initial if self.event.repeat => "is the initial state, and cannot repeat",
+            Route::Initial if *self.repeat => "is the initial state, and cannot repeat",
             Route::Initial if rare.is_some_and(|rare| !rare.edits.is_empty()) => "has no previous value to update",
-            _ => return Ok(Decoded::Event),
+            _ => return Ok(None),
         };
         Err(Problem::new(format!("`{name}` {complaint}")).at(&*name))
     }

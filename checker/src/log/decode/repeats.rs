@@ -16,7 +16,7 @@ const MAX_LENGTH: usize = 1 << 10;
 const SIGHTINGS: usize = 1 << 10;
 
 pub struct Repeats {
-    known: HashTable<Box<Known>>,
+    known: HashTable<Known>,
     room: Room,
     /// Hashes of recent records. One is kept only when it comes again, so a log that never repeats pays for no copy.
     sightings: Box<[u32; SIGHTINGS]>,
@@ -49,9 +49,9 @@ impl Repeats {
         if std::mem::replace(&mut self.sightings[hash as usize % SIGHTINGS], mark) == mark
             && self.room.admits(|| self.known.clear())
         {
-            self.room.take(size_of::<Known>() + EXPANSION * json.len());
+            self.room.take(size_of::<Known>() + size_of_val(&*event.demand) + EXPANSION * json.len());
             event.number = Some(NUMBERS.fetch_add(1, Ordering::Relaxed));
-            let known = Box::new(Known { hash, json: json.into(), event: event.clone() });
+            let known = Known { hash, json: json.into(), event: event.clone() };
             self.known.insert_unique(hash, known, |known| known.hash);
         }
     }
