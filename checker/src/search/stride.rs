@@ -141,7 +141,7 @@ impl Search<'_> {
         }
         let (mut only, mut has_rival) = (None, false);
 
-        let trouble = self.stepper.numbered_successors(
+        let (trouble, change) = self.stepper.numbered_successors(
             from,
             first.unwrap_or(from),
             &next.event().demand,
@@ -160,8 +160,8 @@ impl Search<'_> {
         let (Some(state), false, Trouble { failure: None, unlisted: None }) = (only, has_rival, trouble) else {
             return Ok(None);
         };
-        let is_sound =
-            self.monitor.check_arrival(Some(from), &state)?.is_none() && self.monitor.check_state(&state)?.is_none();
+        let is_sound = self.monitor.check_arrival(Some(from), &state)?.is_none()
+            && self.monitor.check_changed(&state, Some(from).zip(change))?.is_none();
         Ok(is_sound.then_some(state))
     }
 }

@@ -18,7 +18,7 @@ impl Guard {
     }
 
     pub fn holds(&mut self, model: &Model, state: &State) -> Result<bool> {
-        self.0.first_broken(model, state).map_or(Ok(true), |(_, kept)| kept)
+        self.0.first_broken(model, state, None).map_or(Ok(true), |(_, kept)| kept)
     }
 }
 

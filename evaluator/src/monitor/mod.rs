@@ -7,6 +7,7 @@ mod changes;
 mod classes;
 mod collect;
 mod guard;
+mod harmless;
 mod memo;
 mod plan;
 mod proof;
@@ -25,7 +26,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::ir::Expr;
 use crate::spec::Part;
 use crate::state::State;
-use crate::step::Steps;
+use crate::step::{Change, Steps};
 
 /// An invariant or a safety property that was not kept.
 #[derive(Clone, Debug)]
@@ -77,7 +78,13 @@ impl<'a> Monitor<'a> {
 
     /// The first invariant that a state does not keep. An error means that a limit was reached.
     pub fn check_state(&mut self, state: &State) -> Result<Option<Violation>> {
-        let Some((position, kept)) = self.watcher.first_broken(self.steps.model, state) else { return Ok(None) };
+        self.check_changed(state, None)
+    }
+
+    /// The same, given the state before it and the change between them, if that has a number.
+    #[inline]
+    pub fn check_changed(&mut self, state: &State, by: Option<(&State, Change)>) -> Result<Option<Violation>> {
+        let Some((position, kept)) = self.watcher.first_broken(self.steps.model, state, by) else { return Ok(None) };
         let (name, expr, part) = self.invariants[position];
         violation(kept, name, expr, part)
     }

@@ -32,7 +32,7 @@ pub(super) struct Reads {
     pub paths: Vec<Read>,
     /// The bit of each path's class, and all of them together.
     bits: Vec<u64>,
-    classes: u64,
+    pub classes: u64,
     /// The classes tell all there is to tell of whether what is read has changed.
     exact: bool,
     /// The expression is impure, or too large to analyse.

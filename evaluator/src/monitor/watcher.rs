@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::changes::{Changes, Paths};
 use super::classes::Classes;
+use super::harmless::Harmless;
 use super::plan::Plan;
 use super::proof::{Proof, Prover};
 use crate::error::Result;
@@ -12,6 +13,7 @@ use crate::ir::Expr;
 use crate::model::Model;
 use crate::replay::Book;
 use crate::state::State;
+use crate::step::Change;
 use crate::value::Value;
 
 /// A quantifier that takes no more calls and members than this is quicker to evaluate whole than to keep track of.
@@ -48,6 +50,9 @@ impl Watched {
 pub(super) struct Watcher {
     formulas: Vec<Watched>,
     last: Option<State>,
+    /// Whether every formula held in it.
+    all_held: bool,
+    harmless: Harmless,
     classes: Classes,
     pub small: u64,
     /// How many more states are checked before the formulas are compiled.
@@ -65,6 +70,8 @@ impl Watcher {
         Watcher {
             formulas: formulas.into_iter().map(|expr| Watched { expr, plan: plan(expr), proof: None }).collect(),
             last: None,
+            all_held: false,
+            harmless: Harmless::NONE,
             is_read: classes.read_variables(),
             classes,
             small: SMALL,
@@ -85,14 +92,34 @@ impl Watcher {
         for Watched { expr, plan, .. } in &mut self.formulas {
             *plan = plan.as_ref().map(|_| Plan::new(&eval, &self.classes, expr, true, &mut numbers));
         }
+        if self.formulas.iter().all(|formula| formula.plan.is_some()) {
+            self.harmless = Harmless::new(self.plans());
+        }
     }
 
     /// The position of the first formula that is not true in a state, and its value or error.
     #[inline]
-    pub fn first_broken(&mut self, model: &Model, state: &State) -> Option<(usize, Result<bool>)> {
+    pub fn first_broken(
+        &mut self,
+        model: &Model,
+        state: &State,
+        by: Option<(&State, Change)>,
+    ) -> Option<(usize, Result<bool>)> {
         if self.formulas.is_empty() {
             return None;
         }
+        let follows =
+            |from: &State| self.all_held && self.last.as_deref().is_some_and(|last| std::ptr::eq(last, &**from));
+        let change = by.filter(|(from, _)| follows(from)).map(|(_, change)| change);
+        if change.is_some_and(|change| self.harmless.has(change)) {
+            self.last = Some(state.clone());
+            return None;
+        }
+        self.check(model, state, change)
+    }
+
+    #[inline(never)]
+    fn check(&mut self, model: &Model, state: &State, change: Option<Change>) -> Option<(usize, Result<bool>)> {
         if self.interpreted == 0 {
             self.compile(model);
         }
@@ -112,10 +139,15 @@ impl Watcher {
             small: self.small,
         };
         let mut formulas = self.formulas.iter_mut().enumerate();
-        let (position, broken, kept) = formulas.find_map(|(position, formula)| match formula.check(&prover) {
+        let broken = formulas.find_map(|(position, formula)| match formula.check(&prover) {
             Ok(true) => None,
             kept => Some((position, formula, kept)),
-        })?;
+        });
+        self.all_held = broken.is_none();
+        let Some((position, broken, kept)) = broken else {
+            change.into_iter().for_each(|change| self.harmless.note(change, changes.classes));
+            return None;
+        };
         broken.proof = None;
         // The later ones are brought up to date only if that is cheap and has no effect.
         for (_, Watched { plan, proof, .. }) in formulas {

@@ -1,6 +1,8 @@
 //! What a step did to a variable.
 
+use super::{Look, Probe};
 use crate::error::Result;
+use crate::ir::VarId;
 use crate::value::Value;
 
 /// How a variable's next value comes from its present one.
@@ -37,6 +39,13 @@ impl Write {
             }
         }
         Some(new)
+    }
+
+    /// Whether it only replaces items of a variable, whose old values are among these reads.
+    pub fn is_fixed_by(&self, variable: VarId, reads: &[Probe]) -> bool {
+        let is_read =
+            |key: &Value| reads.iter().any(|read| read.covers(&Probe { variable, look: Look::At(key.clone()) }));
+        matches!(self, Write::Edited(edits) if edits.iter().all(|edit| matches!(edit, Edit::Put(key, _) if is_read(key))))
     }
 
     pub fn values_mut(&mut self) -> Vec<&mut Value> {

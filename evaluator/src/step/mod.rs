@@ -35,6 +35,7 @@ pub use dice::Dice;
 use goal::Goal;
 use lookahead::Hints;
 pub use miss::{Attempt, Choice};
+pub use recorder::Change;
 pub use routes::Routes;
 pub use sample::{Sample, Sampled};
 pub use slice::{Slice, Slices};

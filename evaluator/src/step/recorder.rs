@@ -1,5 +1,7 @@
 //! Steps that have been found before, from states that differ only in what they did not read.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use super::Emit;
 use super::question::{Oracle, Question};
 use crate::error::Result;
@@ -21,12 +23,25 @@ pub(super) struct Successor {
     /// By variable.
     writes: Box<[Write]>,
     calls: Box<[DefId]>,
+    pub change: Option<Change>,
+}
+
+/// Steps with the same number replace the same items of the same variables, from the same values to the same values,
+/// and leave all else as it is.
+#[derive(Clone, Copy)]
+pub struct Change(pub(crate) u64);
+
+impl Change {
+    fn fresh() -> Change {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Change(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
 }
 
 /// Emits recorded successors. False if one cannot be made from this state, so that the program has to run after all.
 #[inline]
 pub(super) fn replay(successors: &[Successor], from: &State, emit: &mut Emit) -> bool {
-    for Successor { writes, calls } in successors {
+    for Successor { writes, calls, .. } in successors {
         let mut fits = true;
         let next = |(write, old): (&Write, &Value)| {
             write.after(old).unwrap_or_else(|| {
@@ -74,6 +89,10 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
         let reads = tape.finish(self.oracle.from).filter(|_| is_whole && !self.oracle.is_stopped);
         let mut bytes = 0;
         let mut share = |successor: &mut Successor| {
+            let mut writes = (0..).map(VarId).zip(&successor.writes);
+            successor.change = writes
+                .all(|(variable, write)| write.is_fixed_by(variable, reads.unwrap_or_default()))
+                .then(Change::fresh);
             bytes += size_of::<Successor>() + size_of_val(&*successor.writes) + size_of_val(&*successor.calls);
             successor.writes.iter_mut().flat_map(Write::values_mut).all(|value| {
                 bytes += size_of::<Value>();
@@ -157,7 +176,7 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
             Question::Reached(..) if successors.len() == MAX_SUCCESSORS => tape.abandon(),
             Question::Reached(next, calls) => {
                 let writes = (0..).map(VarId).zip(next).map(|(variable, &value)| tape.write(variable, value, at));
-                successors.push(Successor { writes: writes.collect(), calls: calls.as_slice().into() });
+                successors.push(Successor { writes: writes.collect(), calls: calls.as_slice().into(), change: None });
             }
         }
         self.oracle.answer(question, at)

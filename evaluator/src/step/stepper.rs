@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use smallvec::SmallVec;
 
 use super::question::{Form, Oracle, Question};
-use super::recorder::{Recorder, Recordings, replay};
+use super::recorder::{Change, Recorder, Recordings, replay};
 use super::{Emit, Steps, Trouble};
 use crate::demand::{Demand, Observation, Route};
 use crate::error::Result;
@@ -84,10 +84,11 @@ impl<'a> Stepper<'a> {
     /// Like [`Steps::successors`], but a state may be given twice.
     #[inline]
     pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
-        self.numbered_successors(from, first, demand, None, emit)
+        self.numbered_successors(from, first, demand, None, emit).map(|(trouble, _)| trouble)
     }
 
     /// The same. A demand that keeps coming may have a `number`, which no other may ever have, to record its steps under.
+    /// If there is just one step, its change may be given too.
     #[inline]
     pub fn numbered_successors(
         &self,
@@ -96,21 +97,27 @@ impl<'a> Stepper<'a> {
         demand: &Demand,
         number: Option<u64>,
         emit: &mut Emit,
-    ) -> Result<Trouble> {
+    ) -> Result<(Trouble, Option<Change>)> {
         // Compiled code polls only in its loops.
         limits::poll()?;
-        self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
+        let mut change = None;
+        let trouble = self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
             let mut key = number.filter(|_| demand.rare.is_none());
             if let Some(number) = key {
                 let mut book = self.events.borrow_mut();
                 book.turn();
-                if book.find(number, from).is_some_and(|successors| replay(successors, from, emit)) {
+                if let Some(successors) = book.find(number, from).filter(|successors| replay(successors, from, emit)) {
+                    // An event that names no action may also be a stuttering step.
+                    if let ([only], Route::Through(_)) = (&successors[..], demand.route) {
+                        change = only.change;
+                    }
                     return true;
                 }
                 key = book.wants(number).then_some(number);
             }
             self.run(next, from, Purpose::Event(demand, key), observed, emit).is_some()
-        })
+        })?;
+        Ok((trouble, change))
     }
 
     /// Puts every successor of a state in `found`, as [`Steps::all`] would give them. False if it has to be asked instead.

@@ -1,6 +1,6 @@
 //! Recorded runs against fresh ones, on states that differ from each other in little.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
@@ -9,7 +9,7 @@ use tlatrace_evaluator::demand::Demand;
 use tlatrace_evaluator::eval::{Env, Eval};
 use tlatrace_evaluator::monitor::Monitor;
 use tlatrace_evaluator::state::State;
-use tlatrace_evaluator::step::Stepper;
+use tlatrace_evaluator::step::{Change, Stepper};
 use tlatrace_evaluator::value::Value;
 
 use super::events::{arrivals, decoded, event};
@@ -65,15 +65,31 @@ pub fn compare_listing(subject: &Subject, stepper: &Stepper, from: &State, censu
     }
 }
 
+fn compare_invariant(
+    subject: &Subject,
+    monitor: &mut Monitor,
+    state: &State,
+    by: Option<(&State, Change)>,
+    census: &mut Census,
+) {
+    let holds = subject.model.holds_in(subject.model.spec.invariants[0].expr, state, None).ok();
+    let found =
+        monitor.check_changed(state, by).unwrap().map_or(Some(true), |it| it.failure.is_none().then_some(false));
+    assert_eq!(found, holds, "{}\nin {}", subject.text, shown(state));
+    census.note(if holds == Some(true) { "held" } else { "did not hold" });
+}
+
 #[test]
 fn a_replay_agrees_with_a_run() {
     let grammar = Grammar::load("replays");
-    check(400, &["listed", "matched", "refused", "held", "did not hold"], |rng, census| {
+    check(400, &["listed", "matched", "refused", "changed", "held", "did not hold"], |rng, census| {
         let subject = Subject::new(grammar.module(0, rng));
         let states = wander(&subject, rng);
         let events = events(&subject, &states, rng);
         let demands = if events.is_empty() { Vec::new() } else { decoded(&subject, &lines(&events)) };
         let stepper = Stepper::new(subject.steps(false)).eager();
+        // The sets of a type are known only once they have been evaluated.
+        _ = subject.model.holds_in(subject.model.spec.invariants[0].expr, &states[0], None);
         let mut monitor = Monitor::new(subject.steps(false)).eager();
         for from in &states {
             compare_listing(&subject, &stepper, from, census);
@@ -89,17 +105,41 @@ fn a_replay_agrees_with_a_run() {
                         found.insert(state);
                         ControlFlow::Continue(())
                     };
-                    stepper.numbered_successors(from, from, &demand.demand, number, &mut hold).unwrap();
+                    let (_, change) =
+                        stepper.numbered_successors(from, from, &demand.demand, number, &mut hold).unwrap();
+                    if let Some(change) = change {
+                        compare_invariant(&subject, &mut monitor, from, None, census);
+                        found
+                            .iter()
+                            .for_each(|to| compare_invariant(&subject, &mut monitor, to, Some((from, change)), census));
+                        census.note("changed");
+                    }
                     found
                 });
                 assert_eq!(fresh, recorded, "{}\n{event}\nfrom {}", subject.text, shown(from));
                 census.note(if fresh.is_empty() { "refused" } else { "matched" });
             }
-            let holds = subject.model.holds_in(subject.model.spec.invariants[0].expr, from, None).ok();
-            let found =
-                monitor.check_state(from).unwrap().map_or(Some(true), |it| it.failure.is_none().then_some(false));
-            assert_eq!(found, holds, "{}\nin {}", subject.text, shown(from));
-            census.note(if holds == Some(true) { "held" } else { "did not hold" });
+            compare_invariant(&subject, &mut monitor, from, None, census);
+        }
+    });
+}
+
+#[test]
+fn a_repeated_record_is_decoded_as_a_new_one() {
+    let grammar = Grammar::load("replays");
+    check(20, &["numbered"], |rng, census| {
+        let subject = Subject::new(grammar.module(0, rng));
+        let mut pool = lines(&events(&subject, &wander(&subject, rng), rng));
+        pool.extend([r#"{"action":"C"}"#, r#"{"action":"C","repeat":true}"#].map(String::from));
+        let log: Vec<_> = (0..60).map(|_| rng.choice(&pool).unwrap().clone()).collect();
+        let mut numbered = HashMap::new();
+        for (line, event) in log.iter().zip(decoded(&subject, &log)) {
+            let alone = decoded(&subject, std::slice::from_ref(line)).remove(0);
+            assert_eq!(format!("{:?}", (event.demand, event.repeat)), format!("{:?}", (alone.demand, alone.repeat)));
+            if let Some(number) = event.number {
+                assert_eq!(*numbered.entry(number).or_insert(line), line);
+                census.note("numbered");
+            }
         }
     });
 }
