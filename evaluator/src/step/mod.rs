@@ -11,6 +11,7 @@ mod direct;
 mod goal;
 mod guards;
 mod lengths;
+mod listing;
 mod lookahead;
 mod miss;
 mod nested;

@@ -1,10 +1,10 @@
 //! Steps by compiled code, for the shapes of event that keep coming.
 
-use std::cell::{Cell, RefCell};
-use std::ops::ControlFlow;
+use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
+use super::listing::Listings;
 use super::question::{Form, Oracle, Question};
 use super::recorder::{Change, Recorder, Recordings, replay};
 use super::{Emit, Steps, Trouble};
@@ -21,16 +21,13 @@ use crate::value::Name;
 const ATTEMPTS: [(u32, u32); 3] = [(4, 2_000), (100, 20_000), (2_000, 200_000)];
 /// How many ways to give one action's arguments are compiled.
 const MAX_SHAPES: usize = 16;
-/// A state with more successors than this has them interpreted, so that they need not be held at once.
-const MAX_HELD: usize = 1 << 12;
 
-/// How many bytes of recorded steps are kept, for events and for listings.
-const EVENT_RECORDINGS: usize = 1 << 20;
-const LISTING_RECORDINGS: usize = 64 << 20;
+/// How many bytes of recorded events are kept.
+const RECORDINGS: usize = 1 << 20;
 
 /// What a run is for.
 #[derive(Clone, Copy)]
-enum Purpose<'d> {
+pub(super) enum Purpose<'d> {
     /// With the key to record it under, if any.
     Event(&'d Demand, Option<u64>),
     /// With how many branches have been replayed.
@@ -47,18 +44,14 @@ struct Specialised {
 
 /// Finds steps as [`Steps`] does, and more quickly the more often it is asked. Each thread needs its own.
 pub struct Stepper<'a> {
-    steps: Steps<'a>,
+    pub(super) steps: Steps<'a>,
     /// By the definition that is named, then for no name, and last, for `list`.
     routes: RefCell<Vec<Vec<Specialised>>>,
     attempts: &'static [(u32, u32)],
     anything: Demand,
     /// By the number of a demand.
     events: RefCell<Recordings>,
-    /// By the number of a branch, and how many of those there are, once that is known.
-    listings: RefCell<Recordings>,
-    branches: Cell<Option<u32>>,
-    /// The branches that may be enabled. It is kept for its storage.
-    shortlist: RefCell<Vec<u32>>,
+    pub(super) listings: Listings,
 }
 
 impl<'a> Stepper<'a> {
@@ -69,10 +62,8 @@ impl<'a> Stepper<'a> {
             routes: RefCell::new(routes),
             attempts: &ATTEMPTS,
             anything: Demand::default(),
-            events: RefCell::new(Recordings::new(EVENT_RECORDINGS)),
-            listings: RefCell::new(Recordings::new(LISTING_RECORDINGS)),
-            branches: Cell::new(None),
-            shortlist: RefCell::default(),
+            events: RefCell::new(Recordings::new(RECORDINGS)),
+            listings: Listings::new(),
         }
     }
 
@@ -120,38 +111,9 @@ impl<'a> Stepper<'a> {
         Ok((trouble, change))
     }
 
-    /// Puts every successor of a state in `found`, as [`Steps::all`] would give them. False if it has to be asked instead.
-    pub fn list(&self, from: &State, found: &mut Vec<State>) -> bool {
-        found.clear();
-        let Some(next) = self.steps.model.spec.next.filter(|_| limits::poll().is_ok()) else { return false };
-        let mut hold = |state, _: &[_]| {
-            found.push(state);
-            if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        let (mut book, mut keys) = (self.listings.borrow_mut(), self.shortlist.borrow_mut());
-        book.turn();
-        let mut first_missing = self.branches.get().is_none().then_some(0);
-        if let Some(count) = self.branches.get() {
-            book.shortlist(count, from, |successors| successors.is_empty(), &mut keys);
-        }
-        for key in keys.iter().map(|&key| key.into()) {
-            match book.find(key, from) {
-                Some(successors) if replay(successors, from, &mut hold) => {}
-                Some(_) => return false,
-                None => {
-                    first_missing = Some(key);
-                    break;
-                }
-            }
-        }
-        drop(book);
-        first_missing.is_none_or(|key| self.run(next, from, Purpose::Listing(key), &[], &mut hold).is_some())
-            && found.len() < MAX_HELD
-    }
-
     /// None if the interpreter has to find the steps.
     #[inline(never)]
-    fn run(
+    pub(super) fn run(
         &self,
         next: Expr,
         from: &State,
@@ -198,7 +160,7 @@ impl<'a> Stepper<'a> {
         let (mut book, replayed) = match purpose {
             Purpose::Event(_, None) => return program.run(eval, &mut oracle),
             Purpose::Event(..) => (self.events.borrow_mut(), 0),
-            Purpose::Listing(replayed) => (self.listings.borrow_mut(), replayed),
+            Purpose::Listing(replayed) => (self.listings.book.borrow_mut(), replayed),
         };
         let mut recorder = Recorder::new(oracle, &mut book, replayed);
         if let Purpose::Event(_, Some(key)) = purpose {
@@ -208,7 +170,7 @@ impl<'a> Stepper<'a> {
         recorder.end(outcome.is_some());
         // One that was stopped has not begun them all.
         if event.is_none() && outcome.is_some() && !recorder.was_stopped() {
-            self.branches.set(recorder.branches.try_into().ok());
+            self.listings.branches.set(recorder.branches.try_into().ok());
         }
         outcome
     }

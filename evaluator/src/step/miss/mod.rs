@@ -19,9 +19,9 @@ use super::Steps;
 use super::goal::Goal;
 use super::walk::Walk;
 use crate::demand::{Demand, Observation, Route};
-use crate::eval::{Env, Eval, Variables};
+use crate::eval::Env;
 use crate::explain::Finding;
-use crate::ir::{Expr, Kind, Level, VarId};
+use crate::ir::{Expr, Kind, VarId};
 use crate::limits;
 use crate::state::{Draft, Slot, State};
 
@@ -108,11 +108,7 @@ impl Steps<'_> {
         for (variable, value) in (0..).map(VarId).zip(to.into_iter().flat_map(|state| state.iter())) {
             draft.put(variable, Slot::Set(value.clone()));
         }
-        let eval = Eval::new(self.model, None, None);
-        let (eval, assigning) = match from {
-            Some(_) => (eval.over(Variables::Known(before), Variables::Open(&draft)), Level::Action),
-            None => (eval.over(Variables::Open(&draft), Variables::Absent), Level::State),
-        };
+        let (eval, assigning) = self.assigning(from, &draft);
         let goal = Goal::new(self.routes, demand);
         let probe = Probe {
             steps: *self,

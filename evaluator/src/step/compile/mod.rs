@@ -3,34 +3,31 @@
 //! It follows `walk.rs`, and gives up where it cannot. What follows a choice is compiled again for each alternative, so at
 //! every instruction it is known which variables are assigned, how far the route has got, and where a failure resumes.
 
+mod assignments;
+mod branches;
+mod choices;
+
 use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashSet;
 
 use super::Steps;
 use super::goal::{Goal, Phase};
-use super::question::{Choice, Form, Question};
+use super::question::Question;
 use super::walk::{Flow, Halt, Then, Walk};
 use crate::demand::Demand;
 use crate::error::Result;
 use crate::eval::{Env, Eval};
-use crate::ir::{Binder, DefId, Expr, Kind, Level, LocalId, VarId};
+use crate::ir::{DefId, Expr, Kind, Level};
 use crate::limits::with_stack;
-use crate::machine::{Absence, Coder, Label, Op, Program, Register, give_up};
+use crate::machine::{Coder, Label, Op, Program, Register, give_up};
 use crate::monitor::Guard;
-use crate::state::{Draft, Slot};
+use crate::state::Draft;
 use crate::step::lookahead::Hints;
 use crate::value::Value;
 
 /// A route that goes through one operator more often than this is most likely a recursion.
 const MAX_REPEATED_CALLS: usize = 8;
-
-/// Small sets are tried whole only this many deep, since their sizes multiply.
-const MAX_NESTED_CHOICES: usize = 3;
-
-/// A listing is cut into at most about this many branches for each disjunct, by sets of at most this size.
-const MAX_BRANCHES: u64 = 256;
-const MAX_BRANCHING: u64 = 32;
 
 impl Steps<'_> {
     /// The program for the steps of a formula that meet demands like this one. None if it has too many nodes.
@@ -155,33 +152,6 @@ impl<'a> Compiler<'a> {
         }
         coder.jump(self.end);
         Ok(())
-    }
-
-    fn walk(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
-        let Some(branches) = self.branches.get() else { return self.construct(expr, env, then) };
-        let ways = self.fixed_ways(expr, env).filter(|ways| *ways <= MAX_BRANCHING && ways * branches <= MAX_BRANCHES);
-        if ways.is_none() {
-            self.require(Question::Branch);
-        }
-        self.branches.set(ways.map(|ways| ways * branches));
-        let flow = self.construct(expr, env, then);
-        self.branches.set(Some(branches));
-        flow
-    }
-
-    /// How often the walk gets to the first part of a formula, if that is so in every state.
-    fn fixed_ways(&self, expr: Expr, env: &Env) -> Option<u64> {
-        match &expr.kind {
-            _ if expr.level < Level::Action => None,
-            Kind::And(parts) if parts.is_empty() => None,
-            Kind::And(_) | Kind::Or(_) | Kind::Call(..) | Kind::Let(..) => Some(1),
-            Kind::Exists(Binder { set: Some(set), .. }, _)
-                if matches!(set.kind, Kind::Literal(_) | Kind::Constant(_) | Kind::Once(..)) =>
-            {
-                self.walk.eval.peek(set, env)?.size()
-            }
-            _ => None,
-        }
     }
 
     fn construct(&self, expr: Expr, env: &Env, then: &Then) -> Flow {
@@ -330,134 +300,5 @@ impl<'a> Compiler<'a> {
         if !self.read.borrow().contains(&(value, argument)) {
             self.require(Question::Matches { argument, value });
         }
-    }
-
-    fn exists(&self, expr: Expr, binder: &'static Binder, body: Expr, env: &Env, then: &Then) -> Flow {
-        let mut arguments = Vec::new();
-        if !binder.tuple {
-            self.walk.each_naming(
-                binder.locals.first,
-                |target| target.pin(expr),
-                body,
-                then,
-                |index| arguments.push(index),
-            );
-        }
-        let chosen = |member| self.chosen(binder, member, body, env, then);
-        if let (&[argument], Some(set)) = (&arguments[..], binder.set)
-            && let form @ (Form::Plain | Form::Twofold) = Form::of(&self.demand.args[argument])
-        {
-            let into = self.coder.borrow_mut().register();
-            self.read.borrow_mut().push((into, argument));
-            let try_reading = || {
-                self.code(|coder| coder.membership(into, set, env, Absence::OfAnyKind, false, self.fail.get()))?;
-                chosen(into)
-            };
-            if form == Form::Plain {
-                self.require(Question::Read { argument, into });
-                return try_reading();
-            }
-            self.require(Question::ReadAsModelValue { argument, into });
-            let again = self.coder.borrow_mut().here();
-            self.alternative(try_reading)?;
-            self.coder.borrow_mut().test(Op::Ask(Question::ReadAsString { into }), true, again);
-            return self.dead_end();
-        }
-        let set = self.code(|coder| coder.range_of(binder, env))?;
-        let (is_blind, is_crowded) = (arguments.is_empty(), self.crowded.borrow().contains(&expr.id));
-        let is_narrow = self.coder.borrow().constant_in(set).map(Choice::is_narrow);
-        let chosen = |member| {
-            if is_blind {
-                self.among_choices(expr, is_narrow == Some(false), || chosen(member))
-            } else {
-                chosen(member)
-            }
-        };
-        if self.branches.get().is_some() || (is_blind && !is_crowded && is_narrow == Some(true)) {
-            return self.each(set, chosen);
-        }
-
-        let is_named = arguments.iter().any(|&index| self.demand.args[index].path.is_empty());
-        let set = if is_named { set } else { self.code(|coder| coder.sieved(binder, set, body, env))? };
-        let (scope, into) = self.code(|coder| Ok((coder.scope(expr, env), coder.register())))?;
-        let must_claim = self.walk.goal.is_some_and(|goal| goal.phase.get() == Phase::Before && !then.may_claim);
-        let choice = Choice { binder, body, scope, arguments, must_claim, is_crowded, set, into };
-        self.require(Question::Candidates(Box::new(choice)));
-        self.each(into, chosen)
-    }
-
-    /// Compiles what follows the choice of an `\E`, and notes if the route now has too many. One from a wide set
-    /// is too many at any depth, since it would be looked into for each combination of the others.
-    fn among_choices(&self, exists: Expr, is_wide: bool, compile: impl FnOnce() -> Flow) -> Flow {
-        self.choices.borrow_mut().push(exists.id);
-        if (is_wide || self.choices.borrow().len() > MAX_NESTED_CHOICES) && !self.counts_repeats {
-            self.crowded.borrow_mut().extend(self.choices.borrow().iter());
-        }
-        let flow = compile();
-        self.choices.borrow_mut().pop();
-        flow
-    }
-
-    fn each(&self, set: Register, compile: impl FnOnce(Register) -> Flow) -> Flow {
-        let (member, again) = self.coder.borrow_mut().each(set, self.fail.get());
-        self.failing_to(again, || compile(member))
-    }
-
-    fn chosen(&self, binder: &Binder, member: Register, body: Expr, env: &Env, then: &Then) -> Flow {
-        let env = self.coder.borrow_mut().bind(binder, member, env);
-        let Some(goal) = self.walk.goal else { return self.walk(body, &env, then) };
-        let register = |local: LocalId| env.tag_of(local).map(|tag| Value::Int(tag.into())).ok_or_else(give_up);
-        goal.noting(self.steps.model.spec, binder, register, then, |then| self.walk(body, &env, then))
-            .map_err(Halt::Error)?
-    }
-
-    fn assign(&self, variable: VarId, value: Register, then: &Then) -> Flow {
-        self.require(Question::Assigned { variable, value });
-        self.assigned(&[(variable, value)], then)
-    }
-
-    fn assigned(&self, values: &[(VarId, Register)], then: &Then) -> Flow {
-        let outer = self.coder.borrow_mut().assign(values);
-        values.iter().for_each(|&(variable, _)| self.walk.draft.put(variable, Slot::Same));
-        let flow = (then.run)();
-        values.iter().for_each(|&(variable, _)| self.walk.draft.put(variable, Slot::Open));
-        self.coder.borrow_mut().unassign(values, outer);
-        flow
-    }
-
-    fn keep(&self, variables: &[VarId], then: &Then) -> Flow {
-        let (mut kept, mut is_kept) = (Vec::new(), vec![false; self.steps.model.spec.variables.len()]);
-        for &variable in variables {
-            let (old, mut coder) = (Register::of_variable(variable), self.coder.borrow_mut());
-            match coder.next()[variable.0 as usize] {
-                Some(new) => coder.test(Op::Equal(new, old), false, self.fail.get()),
-                None => {
-                    kept.push((variable, old));
-                    is_kept[variable.0 as usize] = true;
-                }
-            }
-        }
-        self.require(Question::Kept(is_kept.into()));
-        self.assigned(&kept, then)
-    }
-
-    /// `UNCHANGED` of things that may turn out to be variables only here, such as parameters.
-    fn unchanged(&self, items: &[Expr], env: &Env, then: &Then) -> Flow {
-        let [first, rest @ ..] = items else { return (then.run)() };
-        self.code(Coder::visit)?;
-        let then = &Then { run: &|| self.unchanged(rest, env, then), ..*then };
-        with_stack(|| match &first.kind {
-            Kind::Variable(variable) => self.keep(&[*variable], then),
-            Kind::Tuple(items) => self.unchanged(items, env, then),
-            Kind::Substitute(_, inner) => self.unchanged(&[inner], env, then),
-            _ if Eval::can_unfold(first, env) => {
-                self.unfold(first, env, |body, env| self.unchanged(&[body], env, then))
-            }
-            _ => {
-                let is_unchanged = self.code(|coder| coder.is_unchanged(first, env))?;
-                self.coder.borrow_mut().test(is_unchanged, false, self.fail.get());
-                (then.run)()
-            }
-        })
     }
 }
