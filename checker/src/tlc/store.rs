@@ -5,16 +5,21 @@
 
 use std::slice;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tlatrace_evaluator::error::Result;
 use tlatrace_evaluator::spec::Spec;
 use tlatrace_evaluator::state::State;
+use tlatrace_evaluator::step::Successor;
 use tlatrace_evaluator::value::Value;
 
 use super::table::{Id, NONE, Table};
 
 /// How many values a worker finds without taking a lock.
 const CACHED: usize = 1 << 14;
+
+/// How many results of recorded writes a worker remembers.
+const MAX_WRITTEN: usize = 1 << 20;
 
 /// The numbers of a state's values.
 pub type Row = SmallVec<[Id; 16]>;
@@ -83,12 +88,14 @@ pub struct Values<'a> {
     store: &'a Store,
     by_digest: Box<[(Id, Value)]>,
     by_id: Box<[(Id, Value)]>,
+    /// What a recorded write makes of a value.
+    written: FxHashMap<(u64, Id), Id>,
 }
 
 impl<'a> Values<'a> {
     pub fn new(store: &'a Store) -> Self {
         let empty = || vec![(NONE, Value::False); CACHED].into_boxed_slice();
-        Values { store, by_digest: empty(), by_id: empty() }
+        Values { store, by_digest: empty(), by_id: empty(), written: FxHashMap::default() }
     }
 
     /// The number of a value.
@@ -123,7 +130,35 @@ impl<'a> Values<'a> {
         Ok(())
     }
 
-    pub fn state(&mut self, row: &Row) -> State {
+    /// Adds to `rows` that of a recorded successor, mostly without building it. False if it has to be found afresh.
+    #[inline]
+    pub fn row_after(
+        &mut self,
+        successor: &Successor,
+        (from, ids): (&State, &Row),
+        rows: &mut Vec<Id>,
+    ) -> Result<bool> {
+        for (variable, (write, &old)) in successor.numbers().iter().zip(ids).enumerate() {
+            let Some(write) = *write else {
+                rows.push(old);
+                continue;
+            };
+            if let Some(&new) = self.written.get(&(write, old)) {
+                rows.push(new);
+                continue;
+            }
+            let Some(value) = successor.value_after(variable, from) else { return Ok(false) };
+            if self.written.len() == MAX_WRITTEN {
+                self.written.clear();
+            }
+            let new = self.id(&value)?;
+            self.written.insert((write, old), new);
+            rows.push(new);
+        }
+        Ok(true)
+    }
+
+    pub fn state(&mut self, row: &[Id]) -> State {
         let value = |&id: &Id| {
             let cached = &mut self.by_id[id as usize % CACHED];
             if cached.0 != id {

@@ -11,7 +11,7 @@ use tlatrace_evaluator::machine::Predicate;
 use tlatrace_evaluator::monitor::{Monitor, Violation};
 use tlatrace_evaluator::spec::{Formula, Part};
 use tlatrace_evaluator::state::State;
-use tlatrace_evaluator::step::Stepper;
+use tlatrace_evaluator::step::{Listed, Stepper};
 
 use super::finding::{Checked, Finding, Status};
 use super::host::{self, Tally, in_successor};
@@ -35,7 +35,11 @@ pub struct Worker<'a> {
     constraints: Vec<Predicate>,
     action_constraints: Vec<Predicate>,
     /// What the stepper finds. It is kept for its storage.
-    listed: Vec<State>,
+    listed: Vec<Listed>,
+    /// The rows of the recorded ones, one after another.
+    rows: Vec<Id>,
+    /// Nothing need be asked of a successor that is known already.
+    rows_suffice: bool,
     /// The state being expanded; before the initial states, none, at level 0.
     current: Pending,
     /// New states that the queue does not have yet.
@@ -60,6 +64,13 @@ impl<'a> Worker<'a> {
             monitor: Monitor::new(search.steps),
             stepper: Stepper::new(search.steps),
             listed: Vec::new(),
+            rows: Vec::new(),
+            rows_suffice: spec.constraints.is_empty()
+                && spec.action_constraints.is_empty()
+                && spec.properties.is_empty()
+                && spec.view.is_none()
+                && search.group.is_none()
+                && search.graph.is_none(),
             current: Pending { state: NONE, level: 0 },
             found: Vec::new(),
             successors: Vec::new(),
@@ -112,16 +123,13 @@ impl<'a> Worker<'a> {
     fn generate(&mut self, formula: Expr, from: Option<(&State, &Row)>) -> Checked {
         let (steps, mut checked) = (self.search.steps, Ok(()));
         self.allowed.clear();
-        if from.is_some_and(|(state, _)| self.stepper.list(state, &mut self.listed)) {
-            let listed = mem::take(&mut self.listed);
-            for state in &listed {
-                self.arrive(from, state).map_err(|finding| self.blame(finding, Some(state)))?;
-            }
-            self.listed = listed;
-            return Ok(());
+        if let Some(from) = from
+            && self.list(from)?
+        {
+            return self.arrive_at_listed(from);
         }
         let listed = steps.all(formula, from.map(|(state, _)| state), &mut |state, _| {
-            checked = self.arrive(from, &state).map_err(|finding| self.blame(finding, Some(&state)));
+            checked = self.arrive(from, &state, None).map_err(|finding| self.blame(finding, Some(&state)));
             if checked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         let what = if from.is_some() { "the next-state action" } else { "the initial predicate" };
@@ -129,15 +137,54 @@ impl<'a> Worker<'a> {
         listed.map_err(|error| self.blame(Finding::failure(Status::Evaluation, what, error), None))
     }
 
-    /// A state outside the constraints is checked too, each time that it is reached, but is neither counted nor expanded.
-    fn arrive(&mut self, from: Option<(&State, &Row)>, state: &State) -> Checked {
+    /// Finds each successor's state, or else its row. False if the interpreter has to find them.
+    fn list(&mut self, from: (&State, &Row)) -> Result<bool> {
+        self.rows.clear();
+        if !self.stepper.list(from.0, &mut self.listed) {
+            return Ok(false);
+        }
+        for listed in &mut self.listed {
+            let Listed::Recorded(successor) = listed else { continue };
+            let is_found = match self.rows_suffice {
+                true => self.values.row_after(successor, from, &mut self.rows)?,
+                false => successor.after(from.0).map(|state| *listed = Listed::Built(state)).is_some(),
+            };
+            if !is_found {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn arrive_at_listed(&mut self, from: (&State, &Row)) -> Checked {
+        let (listed, rows) = (mem::take(&mut self.listed), mem::take(&mut self.rows));
+        let mut each_row = rows.chunks(from.1.len());
+        for listed in &listed {
+            let row = if let Listed::Recorded(_) = listed { each_row.next() } else { None };
+            let stored = row.map(|row| self.add(row, row)).transpose()?;
+            if let Some((_, false)) = stored {
+                self.tally.generated.count();
+                continue;
+            }
+            // One that is made from its predecessor shares more with it.
+            let state = listed.state(from.0).unwrap_or_else(|| self.values.state(row.unwrap_or_default()));
+            self.arrive(Some(from), &state, stored).map_err(|finding| self.blame(finding, Some(&state)))?;
+        }
+        (self.listed, self.rows) = (listed, rows);
+        Ok(())
+    }
+
+    /// `stored` is given if the state has just been. A state outside the constraints is checked too, each time that it is reached, but is neither counted nor expanded.
+    fn arrive(&mut self, from: Option<(&State, &Row)>, state: &State, mut stored: Option<(Id, bool)>) -> Checked {
         limits::poll()?;
         self.tally.generated.count();
         let before = from.map(|(state, _)| state);
         if before.is_none() {
             self.tally.initial.count();
         }
-        let stored = if self.is_in_model(before, state)? { Some(self.store(from, state)?) } else { None };
+        if stored.is_none() && self.is_in_model(before, state)? {
+            stored = Some(self.store(from, state)?);
+        }
         let unseen = stored.is_none_or(|(_, new)| new);
         if before.is_none() {
             self.enqueue(stored);
@@ -213,7 +260,12 @@ impl<'a> Worker<'a> {
             }
             (None, None) => &row,
         };
-        let (id, new) = self.search.session.store.add(key, &row, self.current.state)?;
+        self.add(key, &row)
+    }
+
+    #[inline]
+    fn add(&self, key: &[Id], row: &[Id]) -> Result<(Id, bool)> {
+        let (id, new) = self.search.session.store.add(key, row, self.current.state)?;
         if new {
             self.tally.distinct.count();
             self.tally.depth.raise(u64::from(self.current.level) + 1);

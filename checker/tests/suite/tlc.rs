@@ -304,3 +304,25 @@ fn a_false_constant_in_a_specification_is_refused() {
         Spec == x = 0 /\ [][x' = x]_x /\ Sane";
     check(module, &[("", "SPECIFICATION Spec", "", 151, "Sane is FALSE")]);
 }
+
+#[test]
+fn recorded_branches_lose_no_state() {
+    const DIALS: &str = r"
+        VARIABLES dial, lit
+        Init == dial = [i \in 1..4 |-> 0] /\ lit = {}
+        Turn(i) == dial' = [dial EXCEPT ![i] = (@ + 1) % 4] /\ UNCHANGED lit
+        Light(i) == i \notin lit /\ lit' = lit \cup {i} /\ UNCHANGED dial
+        Dim(i) == i \in lit /\ lit' = lit \ {i} /\ UNCHANGED dial
+        Next == (\E i \in 1..4 : Turn(i)) \/ \E i \in 1..3 : Light(i) \/ Dim(i)";
+    // There are 4^4 * 2^3 states, each with seven successors.
+    let (all, last) = ("14337 states generated, 2048 distinct", "F == dial # <<3, 3, 3, 3>> \\/ lit # 1..3");
+    check(
+        DIALS,
+        &[
+            ("", "INIT Init NEXT Next", "", 0, all),
+            ("", "INIT Init NEXT Next", "-workers 2", 0, all),
+            ("F == lit # {4}", "INIT Init NEXT Next CONSTRAINT F", "", 0, all),
+            (last, "INIT Init NEXT Next INVARIANT F", "", 12, "State 16:"),
+        ],
+    );
+}

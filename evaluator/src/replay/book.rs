@@ -1,10 +1,10 @@
 //! The results of recorded runs, found by what they read.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::page::Page;
 use super::tree::{Forest, NONE, Node, Reading};
-use super::{Probe, Room};
+use super::{Probe, Room, Write};
 use crate::value::Value;
 
 /// A book has a page for every so many of its bytes. Past that many keys, they take each other's places.
@@ -20,6 +20,8 @@ pub(crate) struct Book<T> {
     room: Room,
     /// Of a key, for the index of its page.
     mask: u64,
+    /// How many writes have been given a number.
+    numbered: u64,
 }
 
 struct Contents<T> {
@@ -31,19 +33,20 @@ struct Contents<T> {
     shortlists: Vec<Box<[u32]>>,
     /// One copy of each value that is held, so that most comparisons are of addresses.
     values: FxHashSet<Value>,
+    writes: FxHashMap<Write, u64>,
 }
 
 impl<T> Contents<T> {
     fn new() -> Self {
-        let (forest, pages, results, shortlists, values) = Default::default();
-        Contents { forest, pages, results, overview: Page::new(0), shortlists, values }
+        let (forest, pages, results, shortlists, values, writes) = Default::default();
+        Contents { forest, pages, results, overview: Page::new(0), shortlists, values, writes }
     }
 }
 
 impl<T> Book<T> {
     pub fn new(bytes: usize) -> Self {
         let mask = (bytes / BYTES_PER_PAGE).next_power_of_two() as u64 - 1;
-        Book { contents: Contents::new(), room: Room::new(bytes), mask }
+        Book { contents: Contents::new(), room: Room::new(bytes), mask, numbered: 0 }
     }
 
     /// Must be called before asking about another state.
@@ -124,6 +127,15 @@ impl<T> Book<T> {
         self.room.take(64 + (MAX_PARTS - left) * size_of::<Value>());
         self.contents.values.insert(value.clone());
         Some(value.clone())
+    }
+
+    /// A number that no different write has or will have.
+    pub fn number(&mut self, write: &Write) -> u64 {
+        *self.contents.writes.entry(write.clone()).or_insert_with(|| {
+            self.room.take(8 * size_of::<Write>());
+            self.numbered += 1;
+            self.numbered
+        })
     }
 
     /// Pays for a recording of `cost` instructions, and keeps its result if it has one, which takes `bytes`.

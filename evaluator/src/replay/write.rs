@@ -1,4 +1,5 @@
 //! What a step did to a variable.
+#![expect(unpredictable_function_pointer_comparisons, reason = "an operator with two addresses is only numbered twice")]
 
 use super::{Look, Probe};
 use crate::error::Result;
@@ -6,6 +7,7 @@ use crate::ir::VarId;
 use crate::value::Value;
 
 /// How a variable's next value comes from its present one.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Write {
     /// It does not depend on more of it than was read.
     Set(Value),
@@ -13,7 +15,7 @@ pub(crate) enum Write {
     Edited(Box<[Edit]>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Edit {
     /// `[old EXCEPT ![key] = value]`.
     Put(Value, Value),

@@ -2,9 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
-use super::recorder::{Recordings, replay};
+use super::recorder::Recordings;
 use super::stepper::{Purpose, Stepper};
+use super::successor::Successor;
 use crate::limits;
 use crate::state::State;
 
@@ -12,6 +14,23 @@ use crate::state::State;
 const MAX_HELD: usize = 1 << 12;
 /// How many bytes of recorded branches are kept.
 const RECORDINGS: usize = 64 << 20;
+
+/// A successor of a state.
+pub enum Listed {
+    Built(State),
+    /// It may be known to the caller without being built.
+    Recorded(Rc<Successor>),
+}
+
+impl Listed {
+    /// None if the interpreter has to be asked after all.
+    pub fn state(&self, from: &State) -> Option<State> {
+        match self {
+            Listed::Built(state) => Some(state.clone()),
+            Listed::Recorded(successor) => successor.after(from),
+        }
+    }
+}
 
 pub(super) struct Listings {
     /// By the number of a branch.
@@ -34,13 +53,9 @@ impl Listings {
 
 impl Stepper<'_> {
     /// Puts every successor of a state in `found`, as [`Steps::all`](super::Steps::all) would give them. False if it has to be asked instead.
-    pub fn list(&self, from: &State, found: &mut Vec<State>) -> bool {
+    pub fn list(&self, from: &State, found: &mut Vec<Listed>) -> bool {
         found.clear();
         let Some(next) = self.steps.model.spec.next.filter(|_| limits::poll().is_ok()) else { return false };
-        let mut hold = |state, _: &[_]| {
-            found.push(state);
-            if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
         let Listings { book, branches, shortlist } = &self.listings;
         let (mut book, mut keys) = (book.borrow_mut(), shortlist.borrow_mut());
         book.turn();
@@ -50,8 +65,7 @@ impl Stepper<'_> {
         }
         for key in keys.iter().map(|&key| key.into()) {
             match book.find(key, from) {
-                Some(successors) if replay(successors, from, &mut hold) => {}
-                Some(_) => return false,
+                Some(successors) => found.extend(successors.iter().cloned().map(Listed::Recorded)),
                 None => {
                     first_missing = Some(key);
                     break;
@@ -59,6 +73,10 @@ impl Stepper<'_> {
             }
         }
         drop(book);
+        let mut hold = |state, _: &[_]| {
+            found.push(Listed::Built(state));
+            if found.len() < MAX_HELD { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
         first_missing.is_none_or(|key| self.run(next, from, Purpose::Listing(key), &[], &mut hold).is_some())
             && found.len() < MAX_HELD
     }

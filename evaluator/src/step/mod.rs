@@ -23,6 +23,7 @@ mod sample;
 mod seen;
 mod slice;
 mod stepper;
+mod successor;
 mod taint;
 mod term;
 mod unify;
@@ -34,14 +35,15 @@ use std::ops::ControlFlow;
 
 pub use dice::Dice;
 use goal::Goal;
+pub use listing::Listed;
 use lookahead::Hints;
 pub use miss::{Attempt, Choice};
-pub use recorder::Change;
 pub use routes::Routes;
 pub use sample::{Sample, Sampled};
 pub use slice::{Slice, Slices};
 use smallvec::SmallVec;
 pub use stepper::Stepper;
+pub use successor::{Change, Successor};
 use walk::{Flow, Halt, Then, Walk};
 
 use crate::demand::{Demand, Observation, Route};

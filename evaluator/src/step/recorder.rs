@@ -1,15 +1,15 @@
 //! Steps that have been found before, from states that differ only in what they did not read.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::rc::Rc;
 
-use super::Emit;
 use super::question::{Oracle, Question};
+use super::successor::{Change, Successor, replay};
 use crate::error::Result;
-use crate::ir::{DefId, VarId};
+use crate::ir::VarId;
 use crate::machine::{Caller, Register, Registers, Tape, give_up};
 use crate::pattern::Key;
 use crate::replay::{Book, Write};
-use crate::state::State;
+
 use crate::value::Value;
 
 /// While recording a listing, a set of at most this many is tried whole, since a look ahead cannot be recorded.
@@ -17,45 +17,7 @@ const MAX_TRIED: u64 = 64;
 /// A run with more successors than this is not kept.
 const MAX_SUCCESSORS: usize = 256;
 
-pub(super) type Recordings = Book<Box<[Successor]>>;
-
-pub(super) struct Successor {
-    /// By variable.
-    writes: Box<[Write]>,
-    calls: Box<[DefId]>,
-    pub change: Option<Change>,
-}
-
-/// Steps with the same number replace the same items of the same variables, from the same values to the same values,
-/// and leave all else as it is.
-#[derive(Clone, Copy)]
-pub struct Change(pub(crate) u64);
-
-impl Change {
-    fn fresh() -> Change {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Change(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
-
-/// Emits recorded successors. False if one cannot be made from this state, so that the program has to run after all.
-#[inline]
-pub(super) fn replay(successors: &[Successor], from: &State, emit: &mut Emit) -> bool {
-    for Successor { writes, calls, .. } in successors {
-        let mut fits = true;
-        let next = |(write, old): (&Write, &Value)| {
-            write.after(old).unwrap_or_else(|| {
-                fits = false;
-                Value::False
-            })
-        };
-        let state: State = writes.iter().zip(from.iter()).map(next).collect();
-        if !fits || emit(state, calls).is_break() {
-            return fits;
-        }
-    }
-    true
-}
+pub(super) type Recordings = Book<Box<[Rc<Successor>]>>;
 
 /// Answers as an oracle does, and records the run, or in a listing, the run of each branch.
 pub(super) struct Recorder<'r, 'a, 'e> {
@@ -100,13 +62,15 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
             })
         };
         let is_kept = reads.is_some() && successors.iter_mut().all(&mut share);
-        self.book.record(
-            key,
-            self.oracle.from,
-            reads.unwrap_or_default(),
-            cost,
-            is_kept.then(|| (successors.into(), bytes)),
-        );
+        // Only a listing has a use for the numbers.
+        for successor in successors.iter_mut().filter(|_| is_kept && self.branches > 0) {
+            let number = |write: &Write| {
+                (!matches!(write, Write::Edited(edits) if edits.is_empty())).then(|| self.book.number(write))
+            };
+            successor.numbers = successor.writes.iter().map(number).collect();
+        }
+        let result = is_kept.then(|| (successors.into_iter().map(Rc::new).collect(), bytes));
+        self.book.record(key, self.oracle.from, reads.unwrap_or_default(), cost, result);
     }
 
     pub fn was_stopped(&self) -> bool {
@@ -176,7 +140,12 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
             Question::Reached(..) if successors.len() == MAX_SUCCESSORS => tape.abandon(),
             Question::Reached(next, calls) => {
                 let writes = (0..).map(VarId).zip(next).map(|(variable, &value)| tape.write(variable, value, at));
-                successors.push(Successor { writes: writes.collect(), calls: calls.as_slice().into(), change: None });
+                successors.push(Successor {
+                    writes: writes.collect(),
+                    calls: calls.as_slice().into(),
+                    change: None,
+                    numbers: Box::default(),
+                });
             }
         }
         self.oracle.answer(question, at)

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::listing::Listings;
 use super::question::{Form, Oracle, Question};
-use super::recorder::{Change, Recorder, Recordings, replay};
+use super::recorder::{Recorder, Recordings};
+use super::successor::{Change, replay};
 use super::{Emit, Steps, Trouble};
 use crate::demand::{Demand, Observation, Route};
 use crate::error::Result;

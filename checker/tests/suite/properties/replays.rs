@@ -58,7 +58,9 @@ pub fn compare_listing(subject: &Subject, stepper: &Stepper, from: &State, censu
         interpreted.push(state);
         ControlFlow::Continue(())
     });
-    if stepper.list(from, &mut listed) {
+    if stepper.list(from, &mut listed)
+        && let Some(listed) = listed.iter().map(|it| it.state(from)).collect::<Option<Vec<_>>>()
+    {
         assert!(outcome.is_ok(), "the listing missed {outcome:?}\n{}\nfrom {}", subject.text, shown(from));
         assert_eq!(listed, interpreted, "{}\nfrom {}", subject.text, shown(from));
         census.note("listed");

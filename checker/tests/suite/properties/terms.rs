@@ -28,7 +28,9 @@ fn a_program_that_does_not_give_up_agrees_with_the_interpreter() {
             // An `\E` inside an `\A` can branch exponentially often.
             let all = || steps.all(subject.model.spec.next.unwrap(), Some(from), &mut hold);
             let Some(outcome) = limits::within_work(100_000, all) else { continue };
-            if stepper.list(from, &mut compiled) {
+            if stepper.list(from, &mut compiled)
+                && let Some(compiled) = compiled.iter().map(|it| it.state(from)).collect::<Option<Vec<_>>>()
+            {
                 let context = || format!("{}\nfrom {}", subject.text, shown(from));
                 assert!(outcome.is_ok(), "the program missed {outcome:?}\n{}", context());
                 assert_eq!(compiled, interpreted, "{}", context());
