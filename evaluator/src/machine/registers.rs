@@ -20,7 +20,7 @@ impl Register {
     }
 
     pub fn is_variable(self) -> bool {
-        self.0 >= Self::FIRST_VARIABLE
+        self.variable().is_some()
     }
 
     pub fn variable(self) -> Option<VarId> {
