@@ -19,6 +19,11 @@ impl State {
     pub fn digest(&self) -> u64 {
         self.iter().fold(0, |hash, value| (hash.rotate_left(26) ^ value.digest()).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
+
+    #[inline]
+    pub(crate) fn values_mut(&mut self) -> &mut [Value] {
+        Arc::make_mut(&mut self.0)
+    }
 }
 
 impl Deref for State {

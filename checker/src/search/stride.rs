@@ -3,12 +3,13 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use tlatrace_evaluator::error::Result;
 use tlatrace_evaluator::ir::DefId;
 use tlatrace_evaluator::limits;
 use tlatrace_evaluator::state::State;
-use tlatrace_evaluator::step::Trouble;
+use tlatrace_evaluator::step::{Found, Successor, Trouble};
 
 use super::conclusion::EventRef;
 use super::layer::{Arrival, Node, Position};
@@ -23,11 +24,27 @@ const MAX_PAUSE: usize = 256;
 /// The limit on work for one event is renewed only after this much, which is next to none of it.
 const UNCOUNTED_WORK: u64 = 1 << 16;
 
+/// At most this many steps in a row are taken in place, so that the states before them can be dropped.
+const MAX_IN_PLACE: usize = 64;
+
 /// The step that an event stood for.
-struct Taken {
-    event: EventRef,
-    state: State,
-    calls: Vec<DefId>,
+enum Taken {
+    /// Its state, and the operators that it went through.
+    Kept(State, Vec<DefId>),
+    /// It was taken in place. If its state is needed, it is taken again.
+    InPlace(Rc<Successor>),
+}
+
+/// The last steps of a stride, the first of which is kept.
+#[derive(Default)]
+struct Trail {
+    steps: VecDeque<(EventRef, Taken)>,
+    /// Counts the steps before them, unless they go back to the start.
+    passed: Option<Tally>,
+    /// How many of the last were taken in place.
+    in_place: usize,
+    /// Storage for a step's operators.
+    spare: Vec<DefId>,
 }
 
 /// When the next stride may begin.
@@ -45,26 +62,26 @@ impl Search<'_> {
             return None;
         }
         let (start, origin) = (self.frontier, self.window[self.frontier].nodes[0].position.clone());
-        let (mut trail, mut passed, mut calls) = (VecDeque::<Taken>::new(), None, Vec::new());
+        let (mut state, mut trail) = (origin.state, Trail::default());
         let (mut next, mut renewed) = (self.window[start].event.clone(), limits::polls());
         let stop = loop {
             let Some(event) = next.take() else { break Some(Stop::EndOfLog) };
-            let from = trail.back().map_or(&origin.state, |taken| &taken.state);
-            match self.only_step(from, origin.first.as_ref(), &event, &mut calls) {
-                Ok(Some(state)) => trail.push_back(Taken { event, state, calls: std::mem::take(&mut calls) }),
+            match self.only_step(&mut state, origin.first.as_ref(), &event, &mut trail) {
+                Ok(Some(taken @ Taken::InPlace(_))) => {
+                    trail.steps.push_back((event, taken));
+                    trail.in_place += 1;
+                }
+                Ok(Some(taken)) => {
+                    trail.steps.push_back((event, taken));
+                    trail.in_place = 0;
+                    self.trim(&mut trail, start);
+                }
                 outcome => {
                     next = Some(event);
                     break outcome.err().map(Stop::Error);
                 }
             }
             self.frontier += 1;
-            if trail.len() > Step::WINDOW + 1
-                && let Some(oldest) = trail.pop_front()
-            {
-                let tally = passed.get_or_insert_with(|| self.window.behaviour(start, 0).1);
-                self.window.count(&oldest.calls, tally);
-                calls = oldest.calls;
-            }
             if limits::polls() - renewed > UNCOUNTED_WORK {
                 self.renew_limits();
                 renewed = limits::polls();
@@ -74,7 +91,7 @@ impl Search<'_> {
                 Err(error) => break Some(Stop::Unreadable(error)),
             }
         };
-        self.lay_out(start, trail, passed, origin.first);
+        self.lay_out(start, trail, state, origin.first);
         self.window[self.frontier].event = next;
         let length =
             if self.frontier - start > self.pause.length { 1 } else { (2 * self.pause.length + 1).min(MAX_PAUSE) };
@@ -82,16 +99,45 @@ impl Search<'_> {
         stop
     }
 
-    /// Makes the layers that the whole search would hold by now. `passed` counts the steps before the trail, if it
-    /// does not go back to `start`.
-    fn lay_out(&mut self, start: usize, trail: VecDeque<Taken>, mut passed: Option<Tally>, first: Option<State>) {
-        for (layer, Taken { event, state, calls }) in (self.frontier - trail.len()..).zip(trail) {
+    /// Drops the steps that a report cannot need.
+    #[inline]
+    fn trim(&self, trail: &mut Trail, start: usize) {
+        let surplus = trail.steps.len().saturating_sub(Step::WINDOW + 1);
+        let first = (0..=surplus).rfind(|&index| matches!(trail.steps[index].1, Taken::Kept(..))).unwrap_or(0);
+        for _ in 0..first {
+            let tally = trail.passed.get_or_insert_with(|| self.window.behaviour(start, 0).1);
+            match trail.steps.pop_front() {
+                Some((_, Taken::Kept(_, calls))) => {
+                    self.window.count(&calls, tally);
+                    trail.spare = calls;
+                }
+                Some((_, Taken::InPlace(successor))) => self.window.count(successor.calls(), tally),
+                None => {}
+            }
+        }
+    }
+
+    /// Makes the layers that the whole search would hold by now.
+    fn lay_out(&mut self, start: usize, trail: Trail, mut state: State, first: Option<State>) {
+        let Trail { steps, mut passed, .. } = trail;
+        for (layer, (event, taken)) in (self.frontier - steps.len()..).zip(steps) {
+            let calls = match &taken {
+                Taken::Kept(kept, calls) => {
+                    state.clone_from(kept);
+                    calls
+                }
+                Taken::InPlace(successor) => {
+                    successor.take(&mut state);
+                    successor.calls()
+                }
+            };
+            let state = state.clone();
             let position = Position { state, first: first.clone(), cut: Cut::default(), repeating: None };
             let node = Node {
                 position,
                 parent: 0,
                 arrival: Arrival::Event(event.index as u32),
-                calls: calls[..].into(),
+                calls: calls.into(),
                 breach: None,
             };
             match passed.take() {
@@ -127,41 +173,60 @@ impl Search<'_> {
             && is_pure(self.steps.model.spec)
     }
 
-    /// None if the event needs the whole search. The operators that the step went through are put in `calls`.
+    /// Moves `state` on, unless the event needs the whole search.
     #[inline]
     fn only_step(
         &mut self,
-        from: &State,
+        state: &mut State,
         first: Option<&State>,
         next: &EventRef,
-        calls: &mut Vec<DefId>,
-    ) -> Result<Option<State>> {
-        if next.batch.order.is_some() || next.event().repeat {
+        trail: &mut Trail,
+    ) -> Result<Option<Taken>> {
+        let event = next.event();
+        if next.batch.order.is_some() || event.repeat {
             return Ok(None);
         }
         let (mut only, mut has_rival) = (None, false);
-
-        let (trouble, change) = self.stepper.numbered_successors(
-            from,
-            first.unwrap_or(from),
-            &next.event().demand,
-            next.event().number,
-            &mut |state, through| {
-                match &only {
-                    None => {
-                        only = Some(state);
-                        through.clone_into(calls);
-                    }
-                    Some(known) => has_rival = *known != state,
+        let mut emit = |state, through: &[DefId]| {
+            match &only {
+                None => {
+                    only = Some(state);
+                    through.clone_into(&mut trail.spare);
                 }
-                if has_rival { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            },
-        )?;
-        let (Some(state), false, Trouble { failure: None, unlisted: None }) = (only, has_rival, trouble) else {
-            return Ok(None);
+                Some(known) => has_rival = *known != state,
+            }
+            if has_rival { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let is_sound = self.monitor.check_arrival(Some(from), &state)?.is_none()
-            && self.monitor.check_changed(&state, Some(from).zip(change))?.is_none();
-        Ok(is_sound.then_some(state))
+        let first = first.unwrap_or(state);
+        let found = match event.number {
+            Some(number) => self.stepper.numbered_successors(state, first, (number, &event.demand), &mut emit)?,
+            None => Found::Emitted(self.stepper.successors(state, first, &event.demand, &mut emit)?),
+        };
+        let (after, change) = match found {
+            Found::Recorded(successor)
+                if successor.change().is_some_and(|change| self.monitor.is_harmless(change))
+                    && trail.in_place < MAX_IN_PLACE
+                    && !trail.steps.is_empty() =>
+            {
+                successor.take(state);
+                return Ok(Some(Taken::InPlace(successor)));
+            }
+            Found::Recorded(successor) => {
+                successor.calls().clone_into(&mut trail.spare);
+                (successor.after(state), successor.change())
+            }
+            Found::Emitted(Trouble { failure: None, unlisted: None }) if !has_rival => (only, None),
+            Found::Emitted(_) => (None, None),
+        };
+        let Some(after) = after else { return Ok(None) };
+        if trail.in_place > 0 {
+            self.monitor.pass(state);
+        }
+        let is_sound = self.monitor.check_arrival(Some(state), &after)?.is_none()
+            && self.monitor.check_changed(&after, Some(&*state).zip(change))?.is_none();
+        Ok(is_sound.then(|| {
+            state.clone_from(&after);
+            Taken::Kept(after, std::mem::take(&mut trail.spare))
+        }))
     }
 }

@@ -89,6 +89,18 @@ impl<'a> Monitor<'a> {
         violation(kept, name, expr, part)
     }
 
+    /// Whether a change is known to keep the invariants and properties, in any state that keeps them.
+    #[inline]
+    pub fn is_harmless(&self, change: Change) -> bool {
+        self.watcher.is_harmless(change) && self.steps.model.spec.properties.iter().all(|it| it.part != Part::Step)
+    }
+
+    /// Takes as checked a state that only harmless changes have made of the last one, which kept the invariants.
+    #[inline]
+    pub fn pass(&mut self, state: &State) {
+        self.watcher.pass(state);
+    }
+
     /// The first property whose initial predicate, or with `from`, whose `[][A]_v`, does not allow reaching a state.
     #[inline]
     pub fn check_arrival(&mut self, from: Option<&State>, to: &State) -> Result<Option<Violation>> {
@@ -96,7 +108,6 @@ impl<'a> Monitor<'a> {
         for (property, relation) in model.spec.properties.iter().zip(&mut self.relations) {
             let kept = match (property.part, from) {
                 (Part::Initial, None) => model.holds_in(property.expr, to, None),
-
                 (Part::Step, Some(from)) => relation.holds(&self.steps, from, to),
                 _ => continue,
             };

@@ -97,6 +97,16 @@ impl Watcher {
         }
     }
 
+    #[inline]
+    pub fn is_harmless(&self, change: Change) -> bool {
+        self.formulas.is_empty() || self.harmless.has(change)
+    }
+
+    #[inline]
+    pub fn pass(&mut self, state: &State) {
+        self.last.iter_mut().for_each(|last| last.clone_from(state));
+    }
+
     /// The position of the first formula that is not true in a state, and its value or error.
     #[inline]
     pub fn first_broken(
@@ -111,10 +121,6 @@ impl Watcher {
         let follows =
             |from: &State| self.all_held && self.last.as_deref().is_some_and(|last| std::ptr::eq(last, &**from));
         let change = by.filter(|(from, _)| follows(from)).map(|(_, change)| change);
-        if change.is_some_and(|change| self.harmless.has(change)) {
-            self.last = Some(state.clone());
-            return None;
-        }
         self.check(model, state, change)
     }
 

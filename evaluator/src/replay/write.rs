@@ -33,14 +33,17 @@ impl Write {
         };
         let [first, rest @ ..] = &edits[..] else { return Some(old.clone()) };
         let mut new = first.after(old)?;
-        for edit in rest {
-            if !matches!(edit, Edit::Put(key, value)
-                if new.position(key).is_some_and(|at| new.edit_value_at(at, |item| item.clone_from(value))))
-            {
-                new = edit.after(&new)?;
-            }
-        }
+        rest.iter().try_for_each(|edit| edit.apply(&mut new))?;
         Some(new)
+    }
+
+    /// The same in place, as far as nothing else holds the value.
+    #[inline]
+    pub fn apply(&self, value: &mut Value) -> Option<()> {
+        match self {
+            Write::Set(_) => self.after(value).map(|new| *value = new),
+            Write::Edited(edits) => edits.iter().try_for_each(|edit| edit.apply(value)),
+        }
     }
 
     /// Whether it only replaces items of a variable, whose old values are among these reads.
@@ -66,6 +69,15 @@ impl Edit {
             Edit::Apply(..) if old.shape().is_some() => None,
             Edit::Apply(run, operand) => run(old, operand).ok().filter(|new| new.shape().is_none()),
         }
+    }
+
+    #[inline]
+    fn apply(&self, old: &mut Value) -> Option<()> {
+        if !matches!(self, Edit::Put(key, value) if old.edit_value_at(old.position(key)?, |item| item.clone_from(value)))
+        {
+            *old = self.after(old)?;
+        }
+        Some(())
     }
 
     fn values_mut(&mut self) -> [Option<&mut Value>; 2] {

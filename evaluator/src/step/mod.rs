@@ -42,7 +42,7 @@ pub use routes::Routes;
 pub use sample::{Sample, Sampled};
 pub use slice::{Slice, Slices};
 use smallvec::SmallVec;
-pub use stepper::Stepper;
+pub use stepper::{Found, Stepper};
 pub use successor::{Change, Successor};
 use walk::{Flow, Halt, Then, Walk};
 

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::question::{Oracle, Question};
 use super::successor::{Change, Successor, replay};
+use crate::demand::Route;
 use crate::error::Result;
 use crate::ir::VarId;
 use crate::machine::{Caller, Register, Registers, Tape, give_up};
 use crate::pattern::Key;
 use crate::replay::{Book, Write};
-
 use crate::value::Value;
 
 /// While recording a listing, a set of at most this many is tried whole, since a look ahead cannot be recorded.
@@ -62,6 +62,10 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
             })
         };
         let is_kept = reads.is_some() && successors.iter_mut().all(&mut share);
+        // An event that names no action may also be a stuttering step.
+        if let ([only], Route::Through(_)) = (&mut successors[..], self.oracle.demand.route) {
+            only.is_alone = true;
+        }
         // Only a listing has a use for the numbers.
         for successor in successors.iter_mut().filter(|_| is_kept && self.branches > 0) {
             let number = |write: &Write| {
@@ -143,6 +147,7 @@ impl<'r, 'a, 'e> Recorder<'r, 'a, 'e> {
                 successors.push(Successor {
                     writes: writes.collect(),
                     calls: calls.as_slice().into(),
+                    is_alone: false,
                     change: None,
                     numbers: Box::default(),
                 });

@@ -1,13 +1,14 @@
 //! Steps by compiled code, for the shapes of event that keep coming.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use super::listing::Listings;
 use super::question::{Form, Oracle, Question};
 use super::recorder::{Recorder, Recordings};
-use super::successor::{Change, replay};
+use super::successor::{Successor, replay};
 use super::{Emit, Steps, Trouble};
 use crate::demand::{Demand, Observation, Route};
 use crate::error::Result;
@@ -33,6 +34,13 @@ pub(super) enum Purpose<'d> {
     Event(&'d Demand, Option<u64>),
     /// With how many branches have been replayed.
     Listing(u64),
+}
+
+/// How the steps for an event are given.
+pub enum Found {
+    /// There is just this one, and nothing has been emitted.
+    Recorded(Rc<Successor>),
+    Emitted(Trouble),
 }
 
 /// The code for events that name the same action and the same arguments.
@@ -76,40 +84,37 @@ impl<'a> Stepper<'a> {
     /// Like [`Steps::successors`], but a state may be given twice.
     #[inline]
     pub fn successors(&self, from: &State, first: &State, demand: &Demand, emit: &mut Emit) -> Result<Trouble> {
-        self.numbered_successors(from, first, demand, None, emit).map(|(trouble, _)| trouble)
+        // Compiled code polls only in its loops.
+        limits::poll()?;
+        self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
+            self.run(next, from, Purpose::Event(demand, None), observed, emit).is_some()
+        })
     }
 
-    /// The same. A demand that keeps coming may have a `number`, which no other may ever have, to record its steps under.
-    /// If there is just one step, its change may be given too.
+    /// The same, for a demand that keeps coming. Its steps are recorded under its `number`, which no other may ever have.
     #[inline]
     pub fn numbered_successors(
         &self,
         from: &State,
         first: &State,
-        demand: &Demand,
-        number: Option<u64>,
+        (number, demand): (u64, &Demand),
         emit: &mut Emit,
-    ) -> Result<(Trouble, Option<Change>)> {
-        // Compiled code polls only in its loops.
+    ) -> Result<Found> {
         limits::poll()?;
-        let mut change = None;
-        let trouble = self.steps.successors_by(from, first, demand, emit, |next, observed, emit| {
-            let mut key = number.filter(|_| demand.rare.is_none());
-            if let Some(number) = key {
-                let mut book = self.events.borrow_mut();
-                book.turn();
-                if let Some(successors) = book.find(number, from).filter(|successors| replay(successors, from, emit)) {
-                    // An event that names no action may also be a stuttering step.
-                    if let ([only], Route::Through(_)) = (&successors[..], demand.route) {
-                        change = only.change;
-                    }
-                    return true;
-                }
-                key = book.wants(number).then_some(number);
+        let mut book = self.events.borrow_mut();
+        book.turn();
+        let recorded = match book.find(number, from).map(|successors| &successors[..]) {
+            Some([only]) if only.is_alone => return Ok(Found::Recorded(only.clone())),
+            recorded => recorded.map(|successors| successors.iter().cloned().collect::<SmallVec<[_; 2]>>()),
+        };
+        drop(book);
+        let shortcut = |next, observed: &[Observation], emit: &mut Emit| {
+            recorded.is_some_and(|successors| replay(&successors, from, emit)) || {
+                let key = (demand.rare.is_none() && self.events.borrow_mut().wants(number)).then_some(number);
+                self.run(next, from, Purpose::Event(demand, key), observed, emit).is_some()
             }
-            self.run(next, from, Purpose::Event(demand, key), observed, emit).is_some()
-        })?;
-        Ok((trouble, change))
+        };
+        self.steps.successors_by(from, first, demand, emit, shortcut).map(Found::Emitted)
     }
 
     /// None if the interpreter has to find the steps.

@@ -13,6 +13,8 @@ use crate::value::Value;
 pub struct Successor {
     pub(super) writes: Box<[Write]>,
     pub(super) calls: Box<[DefId]>,
+    /// No other step matches the event that it was recorded for.
+    pub(super) is_alone: bool,
     pub(super) change: Option<Change>,
     pub(super) numbers: Box<[Option<u64>]>,
 }
@@ -30,6 +32,26 @@ impl Change {
 }
 
 impl Successor {
+    /// The operators that it goes through.
+    #[inline]
+    pub fn calls(&self) -> &[DefId] {
+        &self.calls
+    }
+
+    /// None unless it only replaces items whose old values were read.
+    #[inline]
+    pub fn change(&self) -> Option<Change> {
+        self.change
+    }
+
+    /// Takes a step that has a [`change`](Self::change), and copies only the parts of the state that are shared.
+    #[inline]
+    pub fn take(&self, state: &mut State) {
+        for (write, value) in self.writes.iter().zip(state.values_mut()) {
+            write.apply(value).expect("the items that were read are there");
+        }
+    }
+
     /// In a listing, a number for each variable, or None if it is unchanged. Among the steps that one stepper gives,
     /// the same number makes the same of the same value.
     #[inline]

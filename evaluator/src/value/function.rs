@@ -150,7 +150,8 @@ impl Value {
     pub(crate) fn get_hinted(&self, key: &Value, hint: &Cell<u8>) -> Option<&Value> {
         if let Value::Map(map) = self
             && let (keys, values, at) = (&map.domain().0, &map.0.0, usize::from(hint.get()))
-            && keys.slots().get(at).is_some_and(|known| key.is(known))
+            && let Some(known) = keys.slots().get(at)
+            && key.is(known)
             && keys.height() | values.height() == 0
         {
             return values.slots().get(at);

@@ -36,6 +36,7 @@ pub use names::{Name, Names};
 pub(crate) use print::{abridge, write_list};
 pub use seq::Seq;
 pub use set::Set;
+pub(crate) use set::scan;
 pub use text::{Text, TextView};
 
 use crate::error::{Error, Result};

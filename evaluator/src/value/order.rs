@@ -7,7 +7,7 @@ use super::aliases::{self, Place};
 use super::cursor::find_unshared;
 use super::node::Rope;
 use super::twins::measured;
-use super::{Kind, MAX_LISTED, Shape, Value};
+use super::{Kind, MAX_LISTED, Seq, Set, Shape, Value};
 use num_traits::Signed;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -20,13 +20,49 @@ impl PartialEq for Rope {
     }
 }
 
+/// How far two ropes of one length can be compared without looking into an item.
+enum Glance {
+    Decided(Ordering),
+    /// They are alike before this position.
+    AlikeBefore(usize),
+}
+
 impl Rope {
+    /// Tuples and records of scalars are the commonest members of sets after scalars themselves. This makes no call.
+    #[inline(always)]
+    fn glance(&self, other: &Rope) -> Glance {
+        if self.height() | other.height() != 0 {
+            return Glance::AlikeBefore(0);
+        }
+        for (position, (left, right)) in self.slots().iter().zip(other.slots()).enumerate() {
+            let order = match (left, right) {
+                (Value::Int(left), Value::Int(right)) => left.cmp(right),
+                (Value::Short(left), Value::Short(right)) => left.cmp(right),
+                (Value::Name(left), Value::Name(right)) | (Value::Model(left), Value::Model(right)) => left.cmp(right),
+                _ if left.is(right) => Equal,
+                _ => return Glance::AlikeBefore(position),
+            };
+            if order.is_ne() {
+                return Glance::Decided(order);
+            }
+        }
+        Glance::Decided(Equal)
+    }
+
+    #[inline]
     fn has_items_of(&self, other: &Rope) -> bool {
         let (mine, theirs) = (self.known_digest(), other.known_digest());
-        let differs = |_, left: &Value, right: &Value| (left != right).then_some(());
         self.len() == other.len()
             && (mine == theirs || mine == 0 || theirs == 0)
-            && self.first_difference(other, 0, differs).is_none()
+            && match self.glance(other) {
+                Glance::Decided(order) => order.is_eq(),
+                Glance::AlikeBefore(start) => self.is_alike_from(other, start),
+            }
+    }
+
+    #[inline(never)]
+    fn is_alike_from(&self, other: &Rope, start: usize) -> bool {
+        self.first_difference(other, start, |_, left, right| (left != right).then_some(())).is_none()
     }
 
     /// Whether the two are known to have the same items.
@@ -65,22 +101,10 @@ impl Rope {
         if self.len() != other.len() {
             return self.len().cmp(&other.len());
         }
-        // Tuples and records of scalars are the commonest members of sets after scalars themselves.
-        let mut alike = 0;
-        if self.height() | other.height() == 0 {
-            for pair in self.slots().iter().zip(other.slots()) {
-                match pair {
-                    (left, right) if left.is(right) => alike += 1,
-                    (Value::Int(left), Value::Int(right)) => return left.cmp(right),
-                    (Value::Short(left), Value::Short(right)) => return left.cmp(right),
-                    (Value::Name(left), Value::Name(right)) | (Value::Model(left), Value::Model(right)) => {
-                        return left.cmp(right);
-                    }
-                    _ => break,
-                }
-            }
+        match self.glance(other) {
+            Glance::Decided(order) => order,
+            Glance::AlikeBefore(start) => self.compare_from(other, start),
         }
-        if alike == self.len() { Equal } else { self.compare_from(other, alike) }
     }
 
     #[inline(never)]
@@ -150,10 +174,11 @@ impl Value {
     #[inline(never)]
     pub(super) fn compare_slowly(&self, other: &Value) -> Ordering {
         match (self, other) {
-            (Value::Seq(left), Value::Seq(right)) => left.0.compare(&right.0),
-            (Value::Set(left), Value::Set(right)) => left.0.compare(&right.0),
-            (Value::Map(left), Value::Map(right)) => {
-                left.domain().0.compare(&right.domain().0).then_with(|| left.values().0.compare(&right.values().0))
+            (Value::Seq(Seq(left)), Value::Seq(Seq(right))) | (Value::Set(Set(left)), Value::Set(Set(right))) => {
+                left.compare(right)
+            }
+            (Value::Map(left), Value::Map(right)) if left.domain().0.is(&right.domain().0) => {
+                left.values().0.compare(&right.values().0)
             }
             _ => self.compare_others(other),
         }
@@ -162,6 +187,9 @@ impl Value {
     #[inline(never)]
     fn compare_others(&self, other: &Value) -> Ordering {
         match (self, other) {
+            (Value::Map(left), Value::Map(right)) => {
+                left.domain().0.compare(&right.domain().0).then_with(|| left.values().0.compare(&right.values().0))
+            }
             (Value::Text(left), Value::Text(right)) => left.bytes().cmp(right.bytes()),
             _ if self.kind() != other.kind() => self.kind().cmp(&other.kind()),
             (Value::Lazy(left), Value::Lazy(right)) if left.mark().matches(right.mark()) => Equal,

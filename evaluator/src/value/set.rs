@@ -14,6 +14,19 @@ const MAX_SCANNED: usize = 16;
 /// Each thread remembers where it last found about this power of two of scalars in large sets.
 const HINT_BITS: u32 = 14;
 
+/// The position of a value among items in any order. None unless it is a scalar and they are few.
+#[inline(always)]
+pub(crate) fn scan(items: &[Value], value: &Value) -> Option<Option<usize>> {
+    let mut items = Some(items.iter()).filter(|items| items.len() <= MAX_SCANNED)?;
+    Some(match value {
+        Value::Name(name) => items.position(|item| matches!(item, Value::Name(other) if other == name)),
+        Value::Model(name) => items.position(|item| matches!(item, Value::Model(other) if other == name)),
+        Value::Short(word) => items.position(|item| matches!(item, Value::Short(other) if other == word)),
+        Value::Int(number) => items.position(|item| matches!(item, Value::Int(other) if other == number)),
+        _ => return None,
+    })
+}
+
 /// A persistent set, sorted by the order of values. Every edit takes logarithmic time.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Set(pub(super) Rope);
@@ -82,23 +95,10 @@ impl Set {
     /// How many members come before this one.
     #[inline(always)]
     pub fn position(&self, value: &Value) -> Option<usize> {
-        if self.len() <= MAX_SCANNED && self.0.height() == 0 {
-            let mut members = self.0.slots().iter();
-            match value {
-                Value::Name(name) => {
-                    return members.position(|member| matches!(member, Value::Name(other) if other == name));
-                }
-                Value::Model(name) => {
-                    return members.position(|member| matches!(member, Value::Model(other) if other == name));
-                }
-                Value::Short(word) => {
-                    return members.position(|member| matches!(member, Value::Short(other) if other == word));
-                }
-                Value::Int(number) => {
-                    return members.position(|member| matches!(member, Value::Int(other) if other == number));
-                }
-                _ => {}
-            }
+        if self.0.height() == 0
+            && let Some(position) = scan(self.0.slots(), value)
+        {
+            return position;
         }
         self.look_up(value)
     }

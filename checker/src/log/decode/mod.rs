@@ -1,6 +1,7 @@
 //! From the JSON of one record to a header or an event, checked against the spec.
 
 mod action;
+mod blanks;
 mod key;
 mod lexicon;
 mod pattern;
@@ -18,6 +19,7 @@ use tlatrace_evaluator::ir::ConstId;
 use tlatrace_evaluator::pattern::Pattern;
 use tlatrace_evaluator::spec::Spec;
 
+use self::blanks::Ignored;
 use self::key::Section;
 use self::lexicon::{Lexicon, Word, Words};
 use self::repeats::Repeats;
@@ -69,18 +71,19 @@ impl Decoder {
     /// Decodes one record.
     #[inline]
     pub fn decode<'a>(&mut self, json: &'a str, timing: &mut Timing<'a>) -> Result<Decoded, Problem> {
-        let hash = match self.repeats.as_ref().map_or(Err(None), |repeats| repeats.find(json)) {
+        let hash = match self.repeats.as_mut().map_or(Err(None), |repeats| repeats.find(json)) {
             Ok(known) => return Ok(Decoded::Event(known.clone())),
             Err(hash) => hash,
         };
         // A demand is large, so it is built in place.
         let (mut demand, mut repeat) = (Arc::<Demand>::default(), false);
-        if let Some(constants) = self.parse(json, (Arc::make_mut(&mut demand), &mut repeat), timing)? {
+        let mut ignored = Ignored::new();
+        if let Some(constants) = self.parse(json, (Arc::make_mut(&mut demand), &mut repeat), timing, &mut ignored)? {
             return Ok(Decoded::Header(constants));
         }
         let mut event = Event { demand, repeat, number: None, entry: 0 };
         if let (Some(repeats), Some(hash)) = (&mut self.repeats, hash) {
-            repeats.note(json, hash, &mut event);
+            repeats.note(json, hash, &ignored, &mut event);
         }
         Ok(Decoded::Event(event))
     }
@@ -92,6 +95,7 @@ impl Decoder {
         json: &'a str,
         (demand, repeat): (&mut Demand, &mut bool),
         timing: &mut Timing<'a>,
+        ignored: &mut Ignored<'a>,
     ) -> Result<Option<Constants>, Problem> {
         let Decoder { parser, lexicon, positional, has_updates, .. } = self;
         let mut is_retry = false;
@@ -100,8 +104,9 @@ impl Decoder {
                 (*demand, *repeat) = Default::default();
             }
             positional.clear();
+            ignored.clear();
             parser
-                .seed(Record { lexicon, positional, demand, repeat, timing, has_updates: *has_updates })
+                .seed(Record { lexicon, positional, demand, repeat, timing, ignored, has_updates: *has_updates })
                 .deserialize(input)
         });
         decoded.map_err(|problem| match other_kind(json).filter(|_| !*has_updates) {
@@ -140,6 +145,7 @@ struct Record<'a, 'de> {
     demand: &'a mut Demand,
     repeat: &'a mut bool,
     timing: &'a mut Timing<'de>,
+    ignored: &'a mut Ignored<'de>,
     has_updates: bool,
 }
 
@@ -168,7 +174,9 @@ impl<'de> Reader<'de> for Record<'_, 'de> {
                 parser.lift(other_keys.get_or_insert_default().add(&key))?;
                 let mut is_collection = true;
                 if !self.has_updates {
-                    is_collection = input.next_value::<&RawValue>()?.get().starts_with(['{', '[']);
+                    let value = input.next_value::<&RawValue>()?.get();
+                    is_collection = value.starts_with(['{', '[']);
+                    self.ignored.push((key.0.clone(), value));
                 } else if updates::read(&key.0, spec, self.demand, parser, &mut input)? {
                     continue;
                 }

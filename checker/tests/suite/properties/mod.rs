@@ -12,6 +12,7 @@ mod reference;
 mod replays;
 mod resumed;
 mod steps;
+mod strides;
 mod surveys;
 mod temporal;
 mod terms;

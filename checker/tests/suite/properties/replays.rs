@@ -7,9 +7,10 @@ use fastrand::Rng;
 use serde_json::{Value as Json, json};
 use tlatrace_evaluator::demand::Demand;
 use tlatrace_evaluator::eval::{Env, Eval};
+use tlatrace_evaluator::ir::DefId;
 use tlatrace_evaluator::monitor::Monitor;
 use tlatrace_evaluator::state::State;
-use tlatrace_evaluator::step::{Change, Stepper};
+use tlatrace_evaluator::step::{Change, Found, Stepper, Successor};
 use tlatrace_evaluator::value::Value;
 
 use super::events::{arrivals, decoded, event};
@@ -73,18 +74,44 @@ fn compare_invariant(
     state: &State,
     by: Option<(&State, Change)>,
     census: &mut Census,
-) {
+) -> bool {
     let holds = subject.model.holds_in(subject.model.spec.invariants[0].expr, state, None).ok();
     let found =
         monitor.check_changed(state, by).unwrap().map_or(Some(true), |it| it.failure.is_none().then_some(false));
     assert_eq!(found, holds, "{}\nin {}", subject.text, shown(state));
     census.note(if holds == Some(true) { "held" } else { "did not hold" });
+    holds == Some(true)
+}
+
+fn compare_change(
+    subject: &Subject,
+    monitor: &mut Monitor,
+    (from, to): (&State, &State),
+    successor: &Successor,
+    census: &mut Census,
+) {
+    let Some(change) = successor.change() else { return };
+    let mut taken = from.clone();
+    successor.take(&mut taken);
+    assert_eq!(&taken, to, "{}\nfrom {}", subject.text, shown(from));
+    if compare_invariant(subject, monitor, from, None, census) && monitor.is_harmless(change) {
+        monitor.pass(to);
+        census.note("harmless");
+    }
+    compare_invariant(subject, monitor, to, Some((from, change)), census);
+}
+
+fn hold(found: &mut HashSet<State>) -> impl FnMut(State, &[DefId]) -> ControlFlow<()> {
+    |state, _| {
+        found.insert(state);
+        ControlFlow::Continue(())
+    }
 }
 
 #[test]
 fn a_replay_agrees_with_a_run() {
     let grammar = Grammar::load("replays");
-    check(400, &["listed", "matched", "refused", "changed", "held", "did not hold"], |rng, census| {
+    check(400, &["listed", "matched", "refused", "harmless", "held", "did not hold"], |rng, census| {
         let subject = Subject::new(grammar.module(0, rng));
         let states = wander(&subject, rng);
         let events = events(&subject, &states, rng);
@@ -99,25 +126,20 @@ fn a_replay_agrees_with_a_run() {
                 // A run that is stopped early must not be taken for a whole one.
                 if rng.u8(..4) == 0 {
                     let stop = &mut |_, _: &[_]| ControlFlow::Break(());
-                    stepper.numbered_successors(from, from, &demand.demand, Some(number), stop).unwrap();
+                    stepper.numbered_successors(from, from, (number, &demand.demand), stop).unwrap();
                 }
-                let [fresh, recorded] = [None, Some(number)].map(|number| {
-                    let mut found = HashSet::new();
-                    let mut hold = |state, _: &[_]| {
-                        found.insert(state);
-                        ControlFlow::Continue(())
-                    };
-                    let (_, change) =
-                        stepper.numbered_successors(from, from, &demand.demand, number, &mut hold).unwrap();
-                    if let Some(change) = change {
-                        compare_invariant(&subject, &mut monitor, from, None, census);
-                        found
-                            .iter()
-                            .for_each(|to| compare_invariant(&subject, &mut monitor, to, Some((from, change)), census));
-                        census.note("changed");
+                let (mut fresh, mut recorded) = (HashSet::new(), HashSet::new());
+                stepper.successors(from, from, &demand.demand, &mut hold(&mut fresh)).unwrap();
+                let found = stepper.numbered_successors(from, from, (number, &demand.demand), &mut hold(&mut recorded));
+                match found.unwrap() {
+                    Found::Recorded(successor) if let Some(to) = successor.after(from) => {
+                        compare_change(&subject, &mut monitor, (from, &to), &successor, census);
+                        recorded.insert(to);
                     }
-                    found
-                });
+                    // The search then takes the step afresh.
+                    Found::Recorded(_) => continue,
+                    Found::Emitted(_) => {}
+                }
                 assert_eq!(fresh, recorded, "{}\n{event}\nfrom {}", subject.text, shown(from));
                 census.note(if fresh.is_empty() { "refused" } else { "matched" });
             }
@@ -129,18 +151,33 @@ fn a_replay_agrees_with_a_run() {
 #[test]
 fn a_repeated_record_is_decoded_as_a_new_one() {
     let grammar = Grammar::load("replays");
-    check(20, &["numbered"], |rng, census| {
+    check(20, &["repeated", "restamped"], |rng, census| {
         let subject = Subject::new(grammar.module(0, rng));
         let mut pool = lines(&events(&subject, &wander(&subject, rng), rng));
         pool.extend([r#"{"action":"C"}"#, r#"{"action":"C","repeat":true}"#].map(String::from));
-        let log: Vec<_> = (0..60).map(|_| rng.choice(&pool).unwrap().clone()).collect();
+        // An ignored key may also be one of the state, whose value is not to be overlooked.
+        let variable = subject.model.spec.variables[0].name.text();
+        let stamped = |_| {
+            let (line, x, time) = (rng.choice(&pool).unwrap(), rng.u8(..3), rng.f32());
+            let rest = &line[1..line.len() - 1];
+            match rng.u8(..5) {
+                0 => line.clone(),
+                1 => format!(r#"{{"time": {time},{rest},"x":{x}}}"#),
+                2 => format!(r#"{{"x":{{"time":{time}}},{rest}}}"#),
+                3 => format!(r#"{{"state":{{"{variable}":{x}}},"{variable}":{time}}}"#),
+                _ => format!(r#"{{"{variable}":"{time}","state":{{"{variable}":{x}}}}}"#),
+            }
+        };
+        let log: Vec<_> = (0..200).map(stamped).collect();
         let mut numbered = HashMap::new();
         for (line, event) in log.iter().zip(decoded(&subject, &log)) {
             let alone = decoded(&subject, std::slice::from_ref(line)).remove(0);
-            assert_eq!(format!("{:?}", (event.demand, event.repeat)), format!("{:?}", (alone.demand, alone.repeat)));
+            let meaning = format!("{:?}", (event.demand, event.repeat));
+            assert_eq!(meaning, format!("{:?}", (alone.demand, alone.repeat)));
             if let Some(number) = event.number {
-                assert_eq!(*numbered.entry(number).or_insert(line), line);
-                census.note("numbered");
+                let (first, meant) = numbered.entry(number).or_insert((line, meaning.clone()));
+                assert_eq!(*meant, meaning);
+                census.note(if *first == line { "repeated" } else { "restamped" });
             }
         }
     });
