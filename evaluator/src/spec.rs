@@ -1,9 +1,11 @@
 //! A compiled spec: its modules and its cfg, with every name resolved.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
 use tlatrace_parser::{Diagnostic, FileId, Sources, Span};
 
 pub use crate::compile::{check_file, compile};
@@ -259,18 +261,39 @@ impl Spec {
         open.extend(self.assumptions.iter().chain(&self.invariants).map(|formula| formula.expr));
         open.extend(self.properties.iter().map(|property| property.expr));
         open.extend(self.constants.iter().filter_map(|constant| constant.value));
-        let mut seen = vec![false; self.node_count as usize];
-        while let Some(expr) = open.pop() {
-            match &expr.kind {
-                _ if std::mem::replace(&mut seen[expr.id as usize], true) => continue,
-                Kind::Builtin(Builtin { role: Role::RandomElement | Role::RandomSets, .. }, _)
-                | Kind::Builtin(Builtin { effect: Effect::Always, .. }, _) => return true,
-                Kind::Call(id, _) | Kind::Operator(id) => open.push(self.definition(*id).body),
-                _ => {}
+        self.reachable(open).any(|expr| {
+            matches!(
+                expr.kind,
+                Kind::Builtin(
+                    Builtin { role: Role::RandomElement | Role::RandomSets, .. }
+                        | Builtin { effect: Effect::Always, .. },
+                    _
+                )
+            )
+        })
+    }
+
+    /// The variables that an expression mentions, through the definitions that it uses.
+    pub(crate) fn variables_in(&self, expr: Expr) -> BTreeSet<VarId> {
+        let mentioned = |expr: Expr| match &expr.kind {
+            Kind::Variable(variable) => std::slice::from_ref(variable),
+            Kind::Keep(variables) => variables,
+            _ => &[],
+        };
+        self.reachable(vec![expr]).flat_map(mentioned).copied().collect()
+    }
+
+    /// Each node of some expressions and of the definitions that they use, once.
+    fn reachable(&self, mut open: Vec<Expr>) -> impl Iterator<Item = Expr> {
+        let mut seen = FxHashSet::default();
+        std::iter::from_fn(move || {
+            let expr = std::iter::from_fn(|| open.pop()).find(|&expr| seen.insert(std::ptr::from_ref(expr)))?;
+            if let Kind::Call(id, _) | Kind::Operator(id) = expr.kind {
+                open.push(self.definition(id).body);
             }
             expr.kind.for_each_child(|child| open.push(child));
-        }
-        false
+            Some(expr)
+        })
     }
 
     /// Whether `span` is in a built-in module, not in one of the user's files.

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::carry::Carried;
 use super::lazy::Thunks;
 use super::op::{Instruction, Op};
 use super::registers::Register;
@@ -88,11 +89,13 @@ impl<'a, Q> Coder<'a, Q> {
                 self.code[index].jump = *jump;
             }
         }
+        self.thunks.carried.sort_by_key(Carried::thunk);
         Program {
             code: self.code.into(),
             registers: self.registers.into_iter().map(|constant| constant.unwrap_or(Value::False)).collect(),
             thunks: vec![0; self.thunks.count as usize].into(),
             kept: vec![OnceCell::new(); if self.thunks.are_shared { self.thunks.count as usize } else { 0 }].into(),
+            carried: self.thunks.carried.into(),
             gathered: Vec::new(),
             runs: 0,
             given_up: 0,
@@ -135,6 +138,12 @@ impl<'a, Q> Coder<'a, Q> {
         let label = self.label();
         self.place(label);
         label
+    }
+
+    /// Whether the code from a label on has a loop, or calls the interpreter.
+    pub(super) fn is_costly_from(&self, label: Label) -> bool {
+        let code = &self.code[self.labels[label.0 as usize] as usize..];
+        code.iter().any(|instruction| matches!(instruction.op, Op::Next(..) | Op::Interpret(_)))
     }
 
     pub(super) fn put(&mut self, into: Register, op: Op<Q>) {

@@ -3,6 +3,7 @@
 //! A thunk is a subroutine with a flag. The flag is cleared where its frame begins, and each use runs the subroutine
 //! unless the flag is set, so a value is computed only if it is needed, and then once.
 
+use super::carry::Carried;
 use super::coder::{Coder, Label};
 use super::fragment::Scope;
 use super::give_up;
@@ -10,7 +11,7 @@ use super::op::Op;
 use super::registers::Register;
 use crate::error::Result;
 use crate::eval::{Env, Eval, Frames};
-use crate::ir::{DefId, Expr, Kind, Level, LocalId, Locals};
+use crate::ir::{DefId, Expr, Kind, Level, LocalId, Locals, VarId};
 
 /// An expression in a scope, known by the node's id and the frame's address, and whether it stands under a prime.
 type Key = (u32, usize, bool);
@@ -31,6 +32,7 @@ pub(super) struct Thunks {
     scoped: Vec<Thunk>,
     /// Those that last for a whole run: state functions, and the values of frames around the program.
     lasting: Vec<Thunk>,
+    pub carried: Vec<Carried>,
     pub count: u32,
     /// The interpreter may need their values too.
     pub are_shared: bool,
@@ -181,11 +183,26 @@ impl<Q> Coder<'_, Q> {
                 let (entry, value) = (self.here(), compile(self)?);
                 self.effect(Op::Return(number));
                 self.place(after);
+                if env.address() == 0 && expr.level == Level::State && self.is_costly_from(entry) {
+                    self.carry(number, expr);
+                }
                 *self.thunks.find(key).ok_or_else(give_up)?.compiled.insert((entry, value))
             }
         };
         self.test(Op::Force(number), true, entry);
         Ok(value)
+    }
+
+    /// Lets a state function's value outlast a run, unless its thunk is a frame's.
+    fn carry(&mut self, number: u32, function: Expr) {
+        if self.thunks.lasting.iter().any(|thunk| thunk.number == number) {
+            let input = |variable: VarId| match self.primed {
+                true => self.next[variable.0 as usize].expect("a primed thunk lasts only if the next state is known"),
+                false => Register::of_variable(variable),
+            };
+            let inputs = self.eval.model.spec.variables_in(function).into_iter().map(input);
+            self.thunks.carried.push(Carried::new(number, inputs));
+        }
     }
 
     /// This place, for the interpreter to take up an expression at. None if that might have an effect.

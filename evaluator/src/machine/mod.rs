@@ -5,6 +5,7 @@
 //! construct with no instruction of its own is handed to the interpreter in place, and at one with an effect the
 //! program gives up, unless that is a constant, which is evaluated once in any case.
 
+mod carry;
 mod coder;
 mod formulas;
 mod fragment;
@@ -21,6 +22,7 @@ mod terms;
 use std::cell::OnceCell;
 use std::convert::Infallible;
 
+use carry::Carried;
 pub(crate) use coder::{Coder, Label};
 pub(crate) use formulas::Absence;
 pub(crate) use fragment::Scope;
@@ -50,6 +52,7 @@ pub(crate) struct Program<Q = Infallible> {
     thunks: Box<[u32]>,
     /// By thunk: the value that the interpreter has found for it. Empty if it never does.
     kept: Box<[OnceCell<Value>]>,
+    carried: Box<[Carried]>,
     /// The members of the sets and functions that are being built.
     gathered: Vec<Value>,
     runs: u64,
@@ -95,6 +98,8 @@ impl<Q> Program<Q> {
         if outcome.is_none() {
             self.given_up += 1;
             self.gathered = Vec::new();
+            // Some may have been cut short.
+            self.thunks.fill(0);
         }
         outcome
     }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 
+use super::carry::forget_others;
 use super::index::MIN_INDEXED;
 use super::op::{Instruction, Op};
 use super::registers::{Register, Registers};
@@ -22,7 +23,13 @@ impl<Q> Program<Q> {
         let Variables::Known(state) = eval.now else { return Err(give_up()) };
         let (code, gathered) = (&*self.code, &mut self.gathered);
         let at = &mut Registers { own: &mut self.registers, state, thunks: &mut self.thunks, kept: &mut self.kept };
-        at.forget_all();
+        if !self.carried.is_empty() {
+            forget_others(&mut self.carried, at);
+        }
+        // A tape has to see all that is read.
+        if self.carried.is_empty() || caller.tape().is_some() {
+            at.forget_all();
+        }
         let mut next = 0;
         loop {
             let Instruction { op, into, when, jump } = &code[next as usize];
