@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use tlatrace_evaluator::demand::Demand;
 use tlatrace_evaluator::eval::{Env, Eval};
 use tlatrace_evaluator::ir::DefId;
+use tlatrace_evaluator::machine::Predicate;
 use tlatrace_evaluator::monitor::Monitor;
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::{Change, Found, Stepper, Successor};
@@ -149,6 +150,24 @@ fn a_replay_agrees_with_a_run() {
 }
 
 #[test]
+fn a_carried_value_is_the_present_one() {
+    let grammar = Grammar::load("replays");
+    check(100, &["true", "false"], |rng, census| {
+        let subject = Subject::new(grammar.module(0, rng));
+        let (model, states) = (&subject.model, wander(&subject, rng));
+        let action = model.spec.definition(model.spec.operator("Relation").unwrap()).body;
+        let mut predicate = Predicate::new(action);
+        for from in &states {
+            for to in [from, rng.choice(&states).unwrap(), rng.choice(&states).unwrap()] {
+                let holds = model.holds_in(action, from, Some(to)).ok();
+                assert_eq!(predicate.holds(model, from, Some(to)).ok(), holds, "{}\n{}", subject.text, shown(to));
+                holds.into_iter().for_each(|holds| census.note(if holds { "true" } else { "false" }));
+            }
+        }
+    });
+}
+
+#[test]
 fn a_repeated_record_is_decoded_as_a_new_one() {
     let grammar = Grammar::load("replays");
     check(20, &["repeated", "restamped"], |rng, census| {
@@ -164,7 +183,7 @@ fn a_repeated_record_is_decoded_as_a_new_one() {
                 0 => line.clone(),
                 1 => format!(r#"{{"time": {time},{rest},"x":{x}}}"#),
                 2 => format!(r#"{{"x":{{"time":{time}}},{rest}}}"#),
-                3 => format!(r#"{{"state":{{"{variable}":{x}}},"{variable}":{time}}}"#),
+                3 => format!(r#"{{"state":{{"{variable}":{x}}},"{variable}":0}}"#),
                 _ => format!(r#"{{"{variable}":"{time}","state":{{"{variable}":{x}}}}}"#),
             }
         };

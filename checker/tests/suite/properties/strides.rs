@@ -29,7 +29,7 @@ fn behaviour(rng: &mut Rng) -> Vec<Json> {
     let (mut held, mut counts, odds) = ([false; 3], [0; 3], [3, 20, 300][rng.usize(..3)]);
     let event = |time: usize| {
         let i = rng.usize(..3);
-        let (action, key, value) = if rng.u32(..odds) == 0 {
+        let (action, key, value) = if rng.usize(..odds) == 0 {
             ("Mark", format!("cells[{}].mark", i + 1), json!(counts[i]))
         } else if rng.bool() {
             held[i] = !held[i];
@@ -38,7 +38,8 @@ fn behaviour(rng: &mut Rng) -> Vec<Json> {
             counts[i] = (counts[i] + 1) % 3;
             ("Add", format!("cells[{}].n", i + 1), json!(counts[i]))
         };
-        json!({ "action": action, "args": [i + 1], "state": { key: value }, "time": time })
+        // A `repeat` ends one stride, so that another begins.
+        json!({ "action": action, "args": [i + 1], "state": { key: value }, "repeat": time % 97 == odds, "time": time })
     };
     (0..4 * Step::WINDOW).map(event).collect()
 }
