@@ -75,7 +75,8 @@ impl Error {
     #[must_use]
     pub fn at(mut self, span: Span) -> Self {
         let spans = &mut self.0.spans;
-        if spans.len() <= MAX_TRAIL && !spans.contains(&span) {
+        // An error with no message is shown to no one, and a look ahead meets many.
+        if !self.0.message.is_empty() && spans.len() <= MAX_TRAIL && !spans.contains(&span) {
             spans.push(span);
         }
         self

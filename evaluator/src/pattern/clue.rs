@@ -62,6 +62,12 @@ impl<'a> Clue<'a> {
         Ok(false)
     }
 
+    /// Whether it lists a whole collection, so that comparing it may take long.
+    #[inline]
+    pub(crate) fn is_whole_collection(&self) -> bool {
+        self.path.is_empty() && self.pattern.width().is_some()
+    }
+
     /// The whole value, if the clue gives it exactly.
     #[inline]
     pub fn exact(&self) -> Option<&'a Value> {

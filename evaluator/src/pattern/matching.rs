@@ -42,7 +42,8 @@ impl Pattern {
     }
 
     /// How many parts a collection's pattern has.
-    pub(super) fn width(&self) -> Option<usize> {
+    #[inline]
+    pub(crate) fn width(&self) -> Option<usize> {
         match self {
             Pattern::Array(items) | Pattern::Set(items) | Pattern::Tuple(items) => Some(items.len()),
             Pattern::Object(entries) => Some(entries.len()),

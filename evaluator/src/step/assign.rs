@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::clue;
 use super::walk::{Flow, Then, Walk, attempt};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Env, Eval, Spare};
@@ -21,8 +20,9 @@ impl Walk<'_> {
     /// Whether a value shows what the event says of a variable, where that is compared early.
     #[inline]
     fn agrees(&self, variable: VarId, value: &Value) -> Result<bool> {
-        for observation in self.hints.map_or(&[][..], |hints| hints.observed) {
-            if observation.variable == variable && !clue(observation).holds(value, self.eval.model.reading())? {
+        let Some(hints) = self.hints else { return Ok(true) };
+        for observation in hints.observed {
+            if observation.variable == variable && !hints.shows(observation, value, self.eval.model.reading())? {
                 return Ok(false);
             }
         }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use smallvec::SmallVec;
 
 use super::lookahead::Lookahead;
-use super::picks::{Candidates, OTHER, SOUGHT, any_of, one_of};
+use super::picks::{Candidates, OTHER, Picks, SOUGHT, any_of, one_of};
 use super::seen::Seen;
 use crate::eval::{Env, Eval, Source, Spare};
 use crate::ir::{Expr, Kind};
@@ -44,7 +44,7 @@ impl Lookahead<'_> {
             },
             kind => match (self.guard(expr, env), kind) {
                 (Some(true), _) => ControlFlow::Continue(()),
-                (Some(false), _) => ControlFlow::Break(Some(Vec::new())),
+                (Some(false), _) => ControlFlow::Break(Some(Picks::new())),
                 (None, Kind::Equal(left, right)) => {
                     let either_way = [(left, right), (right, left)];
                     ControlFlow::Break(either_way.into_iter().find_map(|(left, right)| {
@@ -93,10 +93,13 @@ impl Lookahead<'_> {
         };
         let wanted = is_domain.then(|| self.known(left, env))??;
         let (mut keys, mut unequal) = (Vec::new(), None);
-        for (position, value) in function.values()?.iter().enumerate() {
-            let value = path.iter().rev().try_fold(value, |value, key| value.get(key))?;
-
-            limits::poll().ok()?;
+        let (values, path) = (function.values()?, &path[..]);
+        limits::spend(values.len() as u64);
+        limits::poll().ok()?;
+        for (position, mut value) in values.iter().enumerate() {
+            for key in path.iter().rev() {
+                value = value.get(key)?;
+            }
             if unequal.is_some_and(|unequal| value.is(unequal)) {
                 continue;
             }

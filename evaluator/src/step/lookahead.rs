@@ -2,20 +2,14 @@
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
-
 use super::assign::assigned_variable;
 use super::goal::Goal;
-use super::picks::{Candidates, OTHER, SOUGHT, Tag, all_of, any_of, one_of};
-use super::routes::Routes;
+use super::hints::Hints;
+use super::picks::{Candidates, OTHER, Picks, SOUGHT, Tag, all_of, any_of, one_of};
 use super::seen::Seen;
-use super::{clue, variable_bit};
-use crate::demand::Observation;
 use crate::eval::{Env, Eval, Source};
-use crate::ir::{Binder, Expr, Kind, Level, VarId};
-use crate::limits::with_stack;
-use crate::model::Model;
-use crate::pattern::Clue;
+use crate::ir::{Binder, Expr, Kind, Level};
+use crate::limits::{self, with_stack};
 use crate::value::Value;
 
 /// A set this small is quicker to try than to narrow.
@@ -36,43 +30,9 @@ pub(super) enum Effort {
     Thorough,
 }
 
-/// What is known of a step's next state before it is taken.
-pub(super) struct Hints<'a> {
-    pub routes: &'a Routes,
-    pub observed: &'a [Observation],
-    /// Empty for an initial state.
-    pub before: &'a [Value],
-    /// The variables that are observed with another value than they had, once that has been worked out.
-    pub must_change: Cell<Option<u64>>,
-}
-
-impl<'a> Hints<'a> {
-    pub fn unobserved(&self) -> Hints<'a> {
-        Hints { routes: self.routes, observed: &[], before: self.before, must_change: Cell::new(Some(0)) }
-    }
-
-    pub fn clues(&self, variable: VarId) -> SmallVec<[Clue<'a>; 2]> {
-        self.observed.iter().filter(|observation| observation.variable == variable).map(clue).collect()
-    }
-
-    /// Whether a formula leaves unchanged a variable that has to change.
-    #[inline]
-    pub fn rules_out(&self, expr: Expr, model: &Model) -> bool {
-        let must_change = self.must_change.get().unwrap_or_else(|| {
-            let changed = self.observed.iter().filter(|observation| {
-                let old = self.before.get(observation.variable.0 as usize);
-                old.is_some_and(|old| matches!(clue(observation).holds(old, model.reading()), Ok(false)))
-            });
-            changed.fold(0, |mask, observation| mask | variable_bit(observation.variable))
-        });
-        self.must_change.set(Some(must_change));
-        self.routes.keeps(expr) & must_change != 0
-    }
-}
-
 pub(super) struct Lookahead<'a> {
     pub(super) eval: Eval<'a>,
-    hints: &'a Hints<'a>,
+    pub(super) hints: &'a Hints<'a>,
     pub(super) set: &'a Value,
     size: Option<u64>,
     pub(super) assigning: Level,
@@ -132,6 +92,7 @@ impl<'a> Lookahead<'a> {
 
     pub(super) fn spend(&self) -> Option<()> {
         self.budget.set(self.budget.get().checked_sub(1)?);
+        limits::spend(1);
         Some(())
     }
 
@@ -150,8 +111,10 @@ impl<'a> Lookahead<'a> {
     /// The values of a variable that fit what is seen of it.
     pub(super) fn picks(&self, variable: Tag, seen: &Seen) -> Candidates {
         let reading = self.eval.model.reading();
-        let values = if variable == SOUGHT { seen.members_of(self.set, reading) } else { seen.values(reading) };
-        Some(one_of(variable, values?))
+        match variable {
+            SOUGHT => Some(one_of(variable, seen.members_of(self.set, reading)?)),
+            _ => Some(one_of(variable, seen.values(reading)?)),
+        }
     }
 
     /// The value of an expression that depends on no variable without one.
@@ -167,12 +130,12 @@ impl<'a> Lookahead<'a> {
         if goal.is_some_and(|goal| !goal.may_claim_in(expr))
             || (self.from_before && self.hints.rules_out(expr, self.eval.model))
         {
-            return Some(Vec::new());
+            return Some(Picks::new());
         }
         // Trying a small set's members costs no more than evaluating its guards twice.
         if !self.is_within(FEW_UNOBSERVED) && !matches!(expr.kind, Kind::And(_)) && self.guard(expr, env) == Some(false)
         {
-            return Some(Vec::new());
+            return Some(Picks::new());
         }
         with_stack(|| match &expr.kind {
             Kind::And(parts) => {
@@ -218,7 +181,7 @@ impl<'a> Lookahead<'a> {
     /// What `left = right` says, where `left` is observed or can be evaluated.
     fn equation(&self, left: Expr, right: Expr, env: &Env) -> Candidates {
         match assigned_variable(&self.eval, left, env, self.assigning) {
-            Some(variable) => self.unify(right, env, &Seen::new(self.hints.clues(variable))),
+            Some(variable) => self.unify(right, env, &self.hints.seen(variable)),
             None if self.effort.get() == Effort::Quick => self.pinned(left, right, env),
             None => self
                 .unify(right, env, &Seen::Exactly(&self.known(left, env)?))
@@ -229,7 +192,7 @@ impl<'a> Lookahead<'a> {
     /// What `member \in set` says, where `member` is observed or can be evaluated.
     fn membership(&self, member: Expr, set: Expr, env: &Env) -> Candidates {
         let values = match assigned_variable(&self.eval, member, env, self.assigning) {
-            Some(variable) => Seen::new(self.hints.clues(variable)).values(self.eval.model.reading())?,
+            Some(variable) => self.hints.seen(variable).values(self.eval.model.reading())?,
             None => vec![self.known(member, env)?],
         };
         any_of(values.iter().map(|value| self.containing(set, value, env)))

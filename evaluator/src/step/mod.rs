@@ -10,6 +10,7 @@ mod dice;
 mod direct;
 mod goal;
 mod guards;
+mod hints;
 mod lengths;
 mod listing;
 mod lookahead;
@@ -30,13 +31,13 @@ mod unify;
 mod verify;
 mod walk;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 pub use dice::Dice;
 use goal::Goal;
+use hints::Hints;
 pub use listing::Listed;
-use lookahead::Hints;
 pub use miss::{Attempt, Choice};
 pub use routes::Routes;
 pub use sample::{Sample, Sampled};
@@ -184,7 +185,7 @@ impl Steps<'_> {
         let recall = Recall::new(before, before);
         let eval = eval.recalling(&recall);
         let goal = Goal::new(self.routes, demand);
-        let hints = Hints { routes: self.routes, observed, before, must_change: Cell::new(None) };
+        let hints = Hints::new(self.routes, observed, before);
         let progress = walk::Progress { strict, ..Default::default() };
         let walk = Walk {
             eval,

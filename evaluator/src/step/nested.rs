@@ -6,7 +6,7 @@
 
 use super::goal::Goal;
 use super::lookahead::{Effort, Lookahead};
-use super::picks::{Candidates, OTHER, all_of, any_of};
+use super::picks::{Candidates, OTHER, Picks, all_of, any_of};
 use super::seen::Seen;
 use crate::eval::{Env, Eval, Source};
 use crate::ir::{Binder, Expr, Kind};
@@ -31,12 +31,15 @@ impl Lookahead<'_> {
             all_of([in_range].into_iter().chain(std::iter::once_with(in_body)))
         };
         let pinned = self.formula(body, &env.with_source(binder.locals, Source::Unknown(tag)), goal);
-        let pinned = pinned.and_then(|mut picks| {
-            let mut inner: Vec<_> = picks.extract_if(.., |pick| pick.variable == tag).map(|pick| pick.value).collect();
+        let pinned = pinned.and_then(|picks| {
+            if picks.iter().all(|pick| pick.variable != tag) {
+                return Some(picks);
+            }
+            let (mut inner, picks): (Picks, Picks) = picks.into_iter().partition(|pick| pick.variable == tag);
             inner.sort();
             inner.dedup();
             (inner.len() as u64 <= MAX_INNER).then_some(())?;
-            any_of([Some(picks)].into_iter().chain(inner.into_iter().map(given)))
+            any_of([Some(picks)].into_iter().chain(inner.into_iter().map(|pick| given(pick.value))))
         });
         pinned.or_else(|| {
             (self.effort.get() == Effort::Thorough && !self.is_within(VAST)).then_some(())?;
@@ -49,7 +52,7 @@ impl Lookahead<'_> {
     /// What it takes for a set to have a member.
     pub(super) fn containing(&self, set: Expr, member: &Value, env: &Env) -> Candidates {
         if let Ok(has) = self.eval.has(set, member, env) {
-            return (!has).then(Vec::new);
+            return (!has).then(Picks::new);
         }
         self.spend()?;
         with_stack(|| match &set.kind {

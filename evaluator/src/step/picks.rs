@@ -1,5 +1,7 @@
 //! What a look ahead finds out: that one of a few bound variables has one of a few values.
 
+use smallvec::SmallVec;
+
 use crate::value::Value;
 
 /// Tells apart the variables that have no value yet.
@@ -17,11 +19,13 @@ pub(super) struct Pick {
     pub value: Value,
 }
 
+pub(super) type Picks = SmallVec<[Pick; 1]>;
+
 /// One of these is true of every step that matches. None if nothing is known.
-pub(super) type Candidates = Option<Vec<Pick>>;
+pub(super) type Candidates = Option<Picks>;
 
 /// "This variable has one of these values."
-pub(super) fn one_of(variable: Tag, values: Vec<Value>) -> Vec<Pick> {
+pub(super) fn one_of(variable: Tag, values: impl IntoIterator<Item = Value>) -> Picks {
     values.into_iter().map(|value| Pick { variable, value }).collect()
 }
 
@@ -47,7 +51,7 @@ pub(super) fn all_of(limits: impl Iterator<Item = Candidates>) -> Candidates {
 }
 
 /// Limits on one variable intersect. Of any others, the more useful is kept.
-fn both(mut first: Vec<Pick>, mut second: Vec<Pick>) -> Vec<Pick> {
+fn both(mut first: Picks, mut second: Picks) -> Picks {
     if first.first().is_some_and(|pick| are_about(&first, pick.variable) && are_about(&second, pick.variable)) {
         first.sort();
         second.retain(|pick| first.binary_search(pick).is_ok());
@@ -58,7 +62,7 @@ fn both(mut first: Vec<Pick>, mut second: Vec<Pick>) -> Vec<Pick> {
 
 /// What follows from some alternative.
 pub(super) fn any_of(mut alternatives: impl Iterator<Item = Candidates>) -> Candidates {
-    alternatives.try_fold(Vec::new(), |mut allowed, picks| {
+    alternatives.try_fold(Picks::new(), |mut allowed, picks| {
         match picks? {
             picks if allowed.is_empty() => allowed = picks,
             picks => allowed.extend(picks),

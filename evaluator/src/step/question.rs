@@ -1,12 +1,13 @@
 //! What the program of an action asks about the event, and the answers.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
 use super::goal::Goal;
-use super::lookahead::{Hints, Lookahead};
-use super::{Emit, Steps, clue};
+use super::hints::Hints;
+use super::lookahead::Lookahead;
+use super::{Emit, Steps};
 use crate::demand::{Argument, Demand, Observation};
 use crate::error::Result;
 use crate::eval::Eval;
@@ -127,7 +128,7 @@ pub(super) struct Oracle<'a, 'e> {
 impl<'a> Oracle<'a, '_> {
     #[inline]
     pub fn hints(steps: Steps<'a>, from: &'a State, observed: &'a [Observation]) -> Hints<'a> {
-        Hints { routes: steps.routes, observed, before: from, must_change: Cell::new(observed.is_empty().then_some(0)) }
+        Hints::new(steps.routes, observed, from)
     }
 }
 
@@ -193,7 +194,7 @@ impl Oracle<'_, '_> {
     fn allows<'v>(&self, value_of: impl Fn(VarId) -> Option<&'v Value>) -> Result<bool> {
         for observation in self.hints.observed {
             if let Some(value) = value_of(observation.variable)
-                && !clue(observation).holds(value, self.steps.model.reading())?
+                && !self.hints.shows(observation, value, self.steps.model.reading())?
             {
                 return Ok(false);
             }

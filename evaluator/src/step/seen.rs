@@ -3,22 +3,38 @@
 use smallvec::SmallVec;
 
 use crate::pattern::{self, Clue, Pattern, Reading};
-use crate::value::{Value, changed_entries, changed_members};
+use crate::value::{Value, changed_entries};
 
 /// Narrowing to more members than this is not worth holding them all.
 const MAX_CANDIDATES: usize = 4096;
 
-#[derive(Clone)]
 pub(super) enum Seen<'a> {
     Exactly(&'a Value),
     Clues(SmallVec<[Clue<'a>; 2]>),
 }
 
+impl Clone for Seen<'_> {
+    /// `SmallVec` clones item by item, even those that can be copied.
+    #[inline]
+    fn clone(&self) -> Self {
+        match self {
+            Seen::Exactly(value) => Seen::Exactly(value),
+            Seen::Clues(clues) => Seen::Clues(SmallVec::from_slice(clues)),
+        }
+    }
+}
+
 impl<'a> Seen<'a> {
+    #[inline]
     pub fn new(clues: impl IntoIterator<Item = Clue<'a>>) -> Self {
-        let clues: SmallVec<[Clue; 2]> = clues.into_iter().collect();
-        let exact = clues.iter().find_map(Clue::exact);
-        exact.map_or(Seen::Clues(clues), Seen::Exactly)
+        let mut inexact = SmallVec::new();
+        for clue in clues {
+            match clue.exact() {
+                Some(value) => return Seen::Exactly(value),
+                None => inexact.push(clue),
+            }
+        }
+        Seen::Clues(inexact)
     }
 
     pub fn is_nothing(&self) -> bool {
@@ -39,7 +55,7 @@ impl<'a> Seen<'a> {
                         _ => clue.below(key, reading, &mut below),
                     }
                 }
-                Seen::new(below)
+                Seen::new(below.iter().copied())
             }
         }
     }
@@ -53,13 +69,13 @@ impl<'a> Seen<'a> {
     }
 
     /// The members of a set that the value may be, if they are few.
-    pub fn members_of(&self, set: &Value, reading: &Reading) -> Option<Vec<Value>> {
+    pub fn members_of(&self, set: &Value, reading: &Reading) -> Option<SmallVec<[Value; 1]>> {
         match self {
             Seen::Exactly(value) => Some(set.contains(value).ok()?.then(|| (*value).clone()).into_iter().collect()),
             Seen::Clues(clues) if clues.is_empty() => None,
             Seen::Clues(clues) => {
                 let members = pattern::narrow(set, clues, reading).ok()?.take(MAX_CANDIDATES + 1);
-                members.collect::<Result<Vec<_>, _>>().ok().filter(|members| members.len() <= MAX_CANDIDATES)
+                members.collect::<Result<SmallVec<_>, _>>().ok().filter(|members| members.len() <= MAX_CANDIDATES)
             }
         }
     }
@@ -97,6 +113,13 @@ impl<'a> Seen<'a> {
                                 pairs.filter(|(_, (new, old))| matches!(new.matches(old, reading), Ok(false)));
                             keys.extend(changed.filter_map(|(position, _)| old.key_at(position)));
                         }
+                        (None, Pattern::Map(entries)) if let Ok(domain) = old.domain() => {
+                            keys.extend(entries.iter().filter_map(|(key, new)| {
+                                let mut named = pattern::narrow(&domain, &[Clue::whole(key)], reading).ok()?;
+                                let key = named.next()?.ok().filter(|_| named.next().is_none())?;
+                                matches!(new.matches(old.get(&key)?, reading), Ok(false)).then_some(key)
+                            }));
+                        }
                         (None, _) => keys.extend(old.entries().into_iter().flatten().filter_map(|(key, value)| {
                             Seen::new([*clue])
                                 .below(&key, old.position(&key), reading)
@@ -130,26 +153,5 @@ impl<'a> Seen<'a> {
                 Some(key.readings().into_iter().collect())
             }),
         }
-    }
-
-    /// Distinct members that the value, a set, certainly has and `old` lacks.
-    pub fn new_members(&self, old: &Value, reading: &Reading) -> Vec<Seen<'a>> {
-        let mut members = Vec::new();
-        match (self, old) {
-            (Seen::Exactly(Value::Set(new)), Value::Set(old)) => changed_members(old, new, |member, added| {
-                members.extend(new.position(member).filter(|_| added).and_then(|at| new.get(at)).map(Seen::Exactly));
-            }),
-            (Seen::Clues(clues), _) => {
-                let listed = clues.iter().find_map(|clue| match clue.pattern {
-                    Pattern::Array(items) | Pattern::Set(items) if clue.path.is_empty() => Some(items),
-                    _ => None,
-                });
-                let items = listed.into_iter().flatten().map(|pattern| Seen::new([Clue::whole(pattern)]));
-                members
-                    .extend(items.filter(|item| item.members_of(old, reading).is_some_and(|found| found.is_empty())));
-            }
-            _ => {}
-        }
-        members
     }
 }

@@ -1,7 +1,9 @@
 //! Works back from what is known of an expression's value to the bound variable inside it.
 
+use smallvec::SmallVec;
+
 use super::lookahead::Lookahead;
-use super::picks::{Candidates, OTHER, all_of, any_of};
+use super::picks::{Candidates, OTHER, Picks, all_of, any_of};
 use super::seen::Seen;
 use crate::eval::{Env, Eval, Source};
 use crate::ir::{Expr, Kind, Locals, Update};
@@ -13,7 +15,7 @@ use crate::value::{Set, Value, changed_members};
 /// An update of an `EXCEPT`, with as many keys of its path as can be evaluated.
 struct Write {
     update: &'static Update,
-    keys: Vec<Value>,
+    keys: SmallVec<[Value; 2]>,
 }
 
 impl Write {
@@ -42,7 +44,7 @@ impl Lookahead<'_> {
             let differs = || {
                 !seen.is_nothing() && self.known(part, env).is_some_and(|value| seen.excludes(&value, self.reading()))
             };
-            self.unify(part, env, &seen).or_else(|| differs().then(Vec::new))
+            self.unify(part, env, &seen).or_else(|| differs().then(Picks::new))
         };
         with_stack(|| match &expr.kind {
             Kind::Record(Value::Set(fields), values) => {
@@ -140,7 +142,7 @@ impl Lookahead<'_> {
         if open.is_empty() {
             return None;
         }
-        let mut new = seen.new_members(old, self.reading());
+        let mut new = self.hints.new_members(seen, old, self.reading());
         new.retain(|member| values.iter().flatten().all(|value| member.excludes(value, self.reading())));
         if new.len() < open.len() {
             return None;
@@ -149,7 +151,7 @@ impl Lookahead<'_> {
     }
 
     fn except(&self, old: &Value, updates: &'static [Update], env: &Env, seen: &Seen) -> Candidates {
-        let writes: Vec<_> = updates
+        let writes: SmallVec<[_; 2]> = updates
             .iter()
             .map(|update| Write { update, keys: update.path.iter().map_while(|key| self.known(key, env)).collect() })
             .collect();
@@ -189,8 +191,8 @@ impl Lookahead<'_> {
         env: &Env,
         seen: &Seen,
     ) -> Candidates {
-        let mut changed = seen.changed_keys(old, self.reading());
-        let mut open: Vec<Expr> = Vec::new();
+        let mut changed = self.hints.changed_keys(seen, old, self.reading());
+        let mut open = SmallVec::<[Expr; 4]>::new();
         for write in writes.iter().filter(|write| write.may_overlap(path)) {
             if write.keys.len() < path.len() {
                 return None;

@@ -1,8 +1,7 @@
 //! Whether an action is true of a step whose two states are known, as a refinement asks.
 
-use std::cell::Cell;
-
-use super::lookahead::{Hints, Lookahead};
+use super::hints::Hints;
+use super::lookahead::Lookahead;
 use super::{Steps, Trouble, variable_bit};
 use crate::demand::Observation;
 use crate::error::Result;
@@ -16,9 +15,8 @@ impl Steps<'_> {
     /// Whether an action is true of a step. An alternative that cannot be evaluated is an error only if no other is true.
     pub fn holds(&self, action: Expr, from: &State, to: &State) -> Result<bool> {
         let observed = Observation::of_changes(from, to);
-        let must_change = observed.iter().fold(0, |mask, observation| mask | variable_bit(observation.variable));
-        let hints =
-            Hints { routes: self.routes, observed: &observed, before: from, must_change: Cell::new(Some(must_change)) };
+        let excluded = observed.iter().fold(0, |mask, observation| mask | variable_bit(observation.variable));
+        let hints = Hints::new(self.routes, &observed, from).excluding(excluded);
         let recall = Recall::new(from, to);
         let verifier = Verifier {
             eval: Eval::new(self.model, Some(from), Some(to)).recalling(&recall),

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use smallvec::SmallVec;
 
 use super::goal::{Goal, Phase};
-use super::lookahead::Hints;
+use super::hints::Hints;
 use super::sample::Sampler;
 use super::{Trouble, unassigned};
 use crate::error::{Error, Result};

@@ -23,7 +23,7 @@ use crate::limits::with_stack;
 use crate::machine::{Coder, Label, Op, Program, Register, give_up};
 use crate::monitor::Guard;
 use crate::state::Draft;
-use crate::step::lookahead::Hints;
+use crate::step::hints::Hints;
 use crate::value::Value;
 
 /// A route that goes through one operator more often than this is most likely a recursion.
@@ -56,7 +56,7 @@ impl Steps<'_> {
         let variables = self.model.spec.variables.len();
         let (eval, draft) = (Eval::new(self.model, None, None), Draft::new(variables, &[]));
         let goal = Goal::new(self.routes, demand);
-        let hints = Hints { routes: self.routes, observed: &[], before: &[], must_change: Cell::new(Some(0)) };
+        let hints = Hints::new(self.routes, &[], &[]);
         let mut coder = Coder::for_action(eval, budget);
         let end = coder.label();
         let compiler = Compiler {

@@ -1,6 +1,6 @@
 //! Which members of the set of an `\E` are worth an attempt.
 
-use std::cell::{Cell, LazyCell};
+use std::cell::LazyCell;
 
 use super::trail::{Bound, GUARD, Site, Then, Trail, further_parts};
 use super::{Choice, Probe};
@@ -11,7 +11,8 @@ use crate::explain::{Field, Finding, Flaw, Mismatch, mismatches};
 use crate::ir::{Binder, Expr, LocalId};
 use crate::limits;
 use crate::pattern::{self, Clue};
-use crate::step::lookahead::{Hints, Lookahead};
+use crate::step::hints::Hints;
+use crate::step::lookahead::Lookahead;
 use crate::value::Value;
 
 /// Every member of a set this small is tried, whatever the event points to.
@@ -171,7 +172,7 @@ impl<'a> Probe<'a> {
 
     /// Hints that rule out no formula for leaving a variable unchanged, since that may be the very fault.
     pub(super) fn hints<'h>(&'h self, observed: &'h [Observation]) -> Hints<'h> {
-        Hints { routes: self.steps.routes, observed, before: self.walk.draft.before, must_change: Cell::new(Some(0)) }
+        Hints::new(self.steps.routes, observed, self.walk.draft.before).excluding(0)
     }
 
     /// No member fits the arguments. If one fits a part of them, this says where that one differs.
