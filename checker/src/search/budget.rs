@@ -21,11 +21,11 @@ impl Search<'_> {
     #[inline]
     pub(super) fn renew_limits(&mut self) {
         let earned = |layers| if self.open.iter().all(BTreeSet::is_empty) { 0 } else { self.earned_by(layers) };
-        let (states, credit, worked) = match (self.options.max_states, self.is_hasty) {
+        let (states, credit, worked) = match (self.options.max_states, self.haste.is_some()) {
             (states, true) => (states.min(HASTY_STATES), 0, 4 * HASTY_STATES),
             (states, false) => (states, earned(CREDITED), states.saturating_add(earned(usize::MAX)).max(1_000_000)),
         };
-        self.returns = 0;
+        (self.returns, self.pool) = (0, None);
         (self.arrived, self.stuck_after) = (self.visited, self.visited + self.options.max_states.min(1 << 20) / STUCK);
         self.sweep_after = self.visited.saturating_add(states);
         self.visit_limit = self.sweep_after.saturating_add(credit);
@@ -63,7 +63,7 @@ impl Search<'_> {
     /// Whether the search has ended without having tried everything.
     pub(super) fn is_in_doubt(&self, stop: &Stop) -> bool {
         match stop {
-            Stop::Exhausted => self.is_hasty || self.lost.is_some(),
+            Stop::Exhausted => self.haste.is_some() || self.lost.is_some(),
             Stop::Error(error) => error.kind() == ErrorKind::Limit(Limit::States),
             Stop::EndOfLog | Stop::Refuted | Stop::Unreadable(_) => false,
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use tlatrace_evaluator::demand::{Demand, Route};
 use tlatrace_evaluator::error::{Error, ErrorKind, Result};
 use tlatrace_evaluator::ir::DefId;
-use tlatrace_evaluator::limits::Limit;
+use tlatrace_evaluator::limits::{self, Limit};
 use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::{Emit, Trouble};
 
@@ -16,6 +16,9 @@ use super::layer::{Arrival, Node, Position, Task};
 use super::moves::Move;
 use super::order::Cut;
 use super::{Search, Start};
+
+/// States are pooled once one event has taken this many.
+const POOLED_AFTER: u64 = 1 << 12;
 
 /// A task in progress.
 struct Expansion {
@@ -150,7 +153,7 @@ impl Search<'_> {
             reached = self.reach(expansion, by.to(state, first), by.arrival, calls);
             if reached.is_ok() && expansion.room > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let mut flow = ControlFlow::Continue(());
+        let (mut flow, begun, mut found) = (ControlFlow::Continue(()), limits::polls(), None);
 
         let trouble = find(&from, &mut |state, calls| {
             if changes_first && state.iter().zip(from.state.iter()).all(|(new, old)| new.is(old)) {
@@ -158,10 +161,15 @@ impl Search<'_> {
             } else {
                 flow = reach(state, calls);
             }
+            found.get_or_insert_with(limits::polls);
             flow
         })?;
         if let Some(calls) = stutter.filter(|_| flow.is_continue()) {
             let _ = reach(from.state.clone(), &calls);
+        }
+        if let Some(found) = found.filter(|_| expansion.layer > 0) {
+            self.trial.finding += found - begun;
+            self.trial.ruling_out += limits::polls() - found;
         }
         if let Some(failure) = trouble.failure {
             self.window[expansion.layer].failure.get_or_insert(failure);
@@ -176,13 +184,16 @@ impl Search<'_> {
     fn reach(
         &mut self,
         expansion: &mut Expansion,
-        position: Position,
+        mut position: Position,
         arrival: Arrival,
         calls: &[DefId],
     ) -> Result<()> {
         let layer = expansion.layer + usize::from(arrival != Arrival::Unlogged);
         if self.window[layer].covers(&position, expansion.breach.is_some()) {
             return Ok(());
+        }
+        if expansion.layer > 0 && self.visited - self.arrived > POOLED_AFTER && !self.steps.plain {
+            position.state = self.pool.get_or_insert_default().share(&position.state, &expansion.from.state);
         }
         let mut breach = expansion.breach.clone();
         if breach.is_none() {

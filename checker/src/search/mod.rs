@@ -4,9 +4,8 @@
 //! search goes in step with the log and drops the past. When they are many, it goes on with some and leaves the rest
 //! as tasks to return to. No state is visited twice in a layer, so the order affects only how soon a behaviour is found.
 //!
-//! Only a rejection needs every state. So on a long log that keeps several possible and can be read again, the search
-//! turns hasty: it follows one behaviour and forgets old choices. If that leads nowhere, it is run again without haste.
-//! Either search, once it is stuck, asks a survey whether any behaviour at all gets past that event.
+//! A search may turn hasty, and is run again without haste if that leads nowhere. Either search, once it is stuck,
+//! asks a survey whether any behaviour at all gets past that event.
 
 mod budget;
 mod conclude;
@@ -14,10 +13,12 @@ mod conclusion;
 mod expand;
 mod feed;
 mod foresight;
+mod haste;
 mod layer;
 mod moves;
 mod order;
 mod past;
+mod pool;
 mod stride;
 mod survey;
 mod window;
@@ -28,8 +29,10 @@ use std::sync::atomic::AtomicU64;
 pub use conclusion::{Breach, Conclusion, DeadEnd, Ending, EventRef, Fork, Moment, Standing};
 pub use feed::Batches;
 use feed::Feed;
+use haste::Trial;
 use layer::{Arrival, Node, Position};
 use order::Cut;
+use pool::Pool;
 use stride::Pause;
 use survey::Survey;
 use tlatrace_evaluator::demand::Route;
@@ -129,7 +132,9 @@ pub fn search<'a>(
         visit_limit: 0,
         sweep_after: 0,
         considered: (0, 0),
-        is_hasty: false,
+        trial: Trial::default(),
+        haste: None,
+        pool: None,
         closing_allowance: options.max_states,
         may_catch_up: true,
         lost: None,
@@ -144,7 +149,7 @@ pub fn search<'a>(
     let stop = search.run();
     let stop = if search.is_in_doubt(&stop) && search.is_refuted(u64::MAX) { Stop::Refuted } else { stop };
     let unsettled = Unsettled { surveyed: search.surveyed };
-    let conclusion = (!search.is_hasty || stop.outlasts_haste()).then(|| search.conclude(stop));
+    let conclusion = (search.haste.is_none() || stop.outlasts_haste()).then(|| search.conclude(stop));
     limits::limit_work(u64::MAX);
     conclusion.ok_or(unsettled)
 }
@@ -201,7 +206,11 @@ struct Search<'a> {
     sweep_after: u64,
     /// `frontier` and `visited`, when haste was last considered.
     considered: (usize, u64),
-    is_hasty: bool,
+    trial: Trial,
+    /// In haste: how many events back a choice is forgotten.
+    haste: Option<usize>,
+    /// Only while the search is stuck.
+    pool: Option<Pool>,
     closing_allowance: u64,
     /// Catching up has not yet met a task that is too much work.
     may_catch_up: bool,
@@ -245,7 +254,7 @@ impl Search<'_> {
                 return Stop::Error(error);
             }
             if layer == self.frontier && self.window[layer + 1].first_sound.is_some() {
-                if let Some(stop) = self.advance().or_else(|| self.stride()) {
+                if let Some(stop) = self.advance().or_else(|| self.is_free_to_stride().then(|| self.stride())?) {
                     return stop;
                 }
                 layer = self.frontier - 1;
@@ -270,7 +279,7 @@ impl Search<'_> {
     #[inline]
     fn work_on(&mut self, layer: usize) -> Result<()> {
         let in_step = self.open[0].is_empty();
-        let (quota, room) = match (self.is_hasty, in_step) {
+        let (quota, room) = match (self.haste.is_some(), in_step) {
             (true, _) => (1, 1),
             (false, true) => (IN_STEP, IN_STEP),
             (false, false) => (1, NARROW),

@@ -8,16 +8,14 @@ use crate::outcome::Step;
 
 /// Old choices are seen to once in this many events. Going back and forth more often would cost more than the work
 /// itself, since invariants are checked by difference from the last state.
-const PERIOD: usize = 256;
+pub(super) const PERIOD: usize = 256;
 /// Catching up stops after this many new states, so that it adds little to the cost of a log that is accepted, or
 /// at a task that is more work than this.
 const CATCH_UP_STATES: u64 = 2 * PERIOD as u64;
 const CATCH_UP_WORK: u64 = 1_000_000;
 /// Past both of these, the oldest open choices are closed: tried to their end, or else given up.
-const HELD_LAYERS: usize = 4096;
+pub(super) const HELD_LAYERS: usize = 4096;
 const HELD_NODES: usize = 200_000;
-/// The search turns hasty after `HELD_LAYERS` events that took at least this many states each, unless only one is left.
-const COSTLY: u64 = 2;
 
 impl Search<'_> {
     /// Called after each event.
@@ -25,7 +23,7 @@ impl Search<'_> {
     pub(super) fn drop_past(&mut self) -> Result<()> {
         self.closing_allowance = self.closing_allowance.saturating_add(STATES_PER_EVENT);
         let is_due = self.frontier.is_multiple_of(PERIOD);
-        if is_due && self.lost.is_none() && !self.is_hasty {
+        if is_due && self.lost.is_none() && self.haste.is_none() {
             self.catch_up()?;
             self.consider_haste();
         }
@@ -36,7 +34,7 @@ impl Search<'_> {
                 if held <= if crowded { 2 } else { Step::WINDOW } {
                     return Ok(());
                 }
-            } else if self.is_hasty && held > HELD_LAYERS {
+            } else if self.haste.is_some_and(|recalled| held > recalled) {
                 self.forget_tasks(oldest);
             } else if is_due && crowded && held > HELD_LAYERS {
                 self.close_oldest()?;
@@ -44,15 +42,6 @@ impl Search<'_> {
                 return Ok(());
             }
             self.window.drop_oldest();
-        }
-    }
-
-    #[cold]
-    fn consider_haste(&mut self) {
-        if self.options.may_hasten && self.frontier.is_multiple_of(HELD_LAYERS) {
-            let (frontier, visited) = std::mem::replace(&mut self.considered, (self.frontier, self.visited));
-            let is_settled = self.open[0].is_empty() && self.window[self.frontier].nodes.len() == 1;
-            self.is_hasty = !is_settled && self.visited - visited >= COSTLY * (self.frontier - frontier) as u64;
         }
     }
 

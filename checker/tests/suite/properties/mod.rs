@@ -11,6 +11,7 @@ mod orders;
 mod reference;
 mod replays;
 mod resumed;
+mod sparse;
 mod steps;
 mod strides;
 mod surveys;
