@@ -139,11 +139,31 @@ fn a_constant_that_is_a_tower_is_saved() {
 }
 
 #[test]
+fn a_key_may_be_wider_than_it_may_be_deep() {
+    let folder = folder(r"[i \in 1..2000 |-> 7] :> 1", "$");
+    folder.write("wide", &format!(r#"{{"state": {{"x": {{"<<{}>>": 1}}}}}}"#, ["7"; 2000].join(", ")));
+    folder.check("check Big.tla wide", 0, "accepted");
+}
+
+#[test]
 fn a_large_record_does_not_lift_the_limits_on_a_filter() {
     let folder = folder("0", "$");
     folder.write("wide", &format!(r#"{{"a": "{}"}}"#, "a".repeat(5_000_000)));
     let endless = ".a as $a | last(repeat($a + $a | length))";
     expect(folder.command("check Big.tla wide --map").arg(endless), 2, "the limit of 250000000 steps");
+}
+
+#[test]
+fn a_filter_may_add_only_so_much_memory() {
+    let folder = folder("0", "$");
+    // The record is wide so that the steps outlast the memory.
+    folder.write("wide", &format!(r#"{{"a": "{}"}}"#, "a".repeat(2_000_000)));
+    let hoard = r#".a as $a | [repeat($a + "b")]"#;
+    expect(
+        folder.command("check Big.tla wide --max-memory 4000 --map").arg(hoard),
+        2,
+        "more memory than the limit of 2078 MiB",
+    );
 }
 
 #[test]
@@ -199,6 +219,11 @@ fn filters() {
         (r#""a" | last(recurse(. + .))"#, 2, "the limit of 64 MiB"),
         ("[1] | last(recurse(. + .))", 2, "steps"),
         ("2 | last(recurse(. * .))", 2, "the limit of 100000 digits"),
+        (r#""a" * 100000 | test("(a{1000}){100}b")"#, 2, "states times a string's bytes"),
+        (r#""a" * 100000 | gsub(".*b|a"; "")"#, 2, "steps"),
+        (r#""a" | test("(a?)" * 10000)"#, 2, "262144 states"),
+        (r#""a" | test("((a{1000}){1000}){1000}")"#, 2, "262144 states"),
+        (r#""a" | test("a" * 1000000)"#, 2, "64 KiB"),
     ] {
         let limit = if status == 3 { 100 } else { 2000 };
         expect(folder.command(&format!("check Big.tla one --max-memory {limit} --map")).arg(filter), status, mention);

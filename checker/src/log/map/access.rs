@@ -12,7 +12,7 @@ use jaq_json::Num;
 use super::value::{Value, character_starts, counted};
 use super::{budget, text};
 
-const STEPS_FOR_A_PATTERN: usize = 32;
+const STEPS_FOR_A_TEXT: usize = 32;
 
 const COLLECTION: &str = "an array or an object";
 
@@ -151,7 +151,11 @@ impl ValT for Value {
                 let old = members.edit(0).get_mut(key).map(std::mem::take).unwrap_or_default();
                 match update(old).next().transpose()? {
                     Some(new) => members.edit(new.depth().max(key.depth())).insert(key.clone(), new),
-                    None => members.edit(0).swap_remove(key),
+                    None => {
+                        // The later keys move up, since `.[]` and `keys_unsorted` show their order.
+                        budget::steps(members.get_index_of(key).map_or(0, |at| (members.len() - at) / 4));
+                        members.edit(0).shift_remove(key)
+                    }
                 };
             }
             Value::Array(items) => {
@@ -227,10 +231,10 @@ impl jaq_std::ValT for Value {
         matches!(self, Value::String(_))
     }
 
-    /// Whoever asks may compile a regular expression, and hold a match for each byte.
+    /// Whoever asks may build a value for each byte before any of them is counted.
     fn as_bytes(&self) -> Option<&[u8]> {
         let Value::String(bytes) = self else { return None };
-        budget::steps(STEPS_FOR_A_PATTERN + 4 * bytes.len());
+        budget::steps(STEPS_FOR_A_TEXT + 4 * bytes.len());
         Some(bytes)
     }
 

@@ -48,6 +48,11 @@ const MAX_CALL_STACK: usize = 32 << 20;
 /// How often one `path(f)` may index without going deeper into a value. jaq drops a path by recursion.
 const MAX_STEPS_IN_PLACE: u32 = 500_000;
 
+/// The longest regular expression, and the most work that one may do for a byte, and in a search: a few seconds' worth.
+pub const MAX_PATTERN_BYTES: usize = 64 << 10;
+pub const MAX_WEIGHT: usize = 1 << 18;
+pub const MAX_SEARCH: usize = 400_000_000;
+
 thread_local! {
     /// How many of those the `path(f)` that is running has taken.
     static STEPS_IN_PLACE: Cell<Option<u32>> = const { Cell::new(None) };
@@ -66,6 +71,8 @@ pub enum Stop {
     Path,
     Text,
     Digits,
+    Pattern,
+    Search,
 }
 
 impl Stop {
@@ -86,6 +93,12 @@ impl Stop {
             Stop::Path => past("follows a path past", format!("{MAX_STEPS_IN_PLACE} nulls and slices")),
             Stop::Text => past("makes a string or an event longer than", format!("{} MiB", MAX_RECORD_BYTES >> 20)),
             Stop::Digits => past("makes a number longer than", format!("{MAX_DIGITS} digits")),
+            Stop::Pattern => {
+                past("has a regular expression past", format!("{} KiB or {MAX_WEIGHT} states", MAX_PATTERN_BYTES >> 10))
+            }
+            Stop::Search => {
+                past("searches past", format!("{MAX_SEARCH} for a pattern's states times a string's bytes"))
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ mod arithmetic;
 mod budget;
 mod calls;
 mod natives;
+mod regex;
 mod run;
 mod text;
 mod threads;

@@ -7,13 +7,14 @@ use jaq_core::{Bind, Cv, Error, Native, RunPtr, ValR, ValT as _, ValXs};
 use jaq_json::Num;
 use jaq_std::ValT as _;
 
+use super::regex::{self, Parts};
 use super::run::Mapping;
 use super::value::{Value, character_starts};
 use super::{budget, text};
 use crate::log::json::Parser;
 
 pub fn all() -> impl Iterator<Item = Fun<Mapping>> {
-    let natives: [(&str, usize, RunPtr<Mapping>); 11] = [
+    let natives: [(&str, usize, RunPtr<Mapping>); 14] = [
         ("tojson", 0, |cv| bome(Ok(Value::string(text::to_json(&cv.1))))),
         ("fromjson", 0, |cv| bome(from_json(&cv.1))),
         ("length", 0, |cv| bome(length(cv.1))),
@@ -21,6 +22,9 @@ pub fn all() -> impl Iterator<Item = Fun<Mapping>> {
         ("contains", 1, |cv| unary(cv, |whole, part| Ok(contains(&whole, &part).into()))),
         ("indices", 1, |cv| unary(cv, indices)),
         ("bsearch", 1, |cv| unary(cv, search)),
+        ("matches", 2, |cv| bome(regex::parts(cv, Parts::Matches))),
+        ("split_", 2, |cv| bome(regex::parts(cv, Parts::Gaps))),
+        ("split_matches", 2, |cv| bome(regex::parts(cv, Parts::Both))),
         // jaq defines these in jq, which is several times slower. The prelude names them.
         ("_null", 0, |_| bome(Ok(Value::Null))),
         ("_true", 0, |_| bome(Ok(true.into()))),
@@ -30,13 +34,13 @@ pub fn all() -> impl Iterator<Item = Fun<Mapping>> {
     let empty = Native::<Mapping>::new(|_| Box::new(iter::empty()))
         .with_paths(|_| Box::new(iter::empty()))
         .with_update(|cv, _| bome(Ok(cv.1)));
-    let natives = natives.into_iter().map(|(name, arity, run)| native::run::<Mapping>((name, native::v(arity), run)));
     let paths: [(&str, RunPtr<Mapping>); 2] = [
         ("path", |cv| paths(cv, |path, _| path)),
         ("path_value", |cv| paths(cv, |path, value| [path, value].into_iter().collect())),
     ];
-    let jaq =
-        jaq_core::funs().chain(jaq_std::funs()).filter(move |(name, ..)| paths.iter().all(|(own, _)| own != name));
+    let is_own = move |name| natives.iter().any(|own| own.0 == name) || paths.iter().any(|own| own.0 == name);
+    let jaq = jaq_core::funs().chain(jaq_std::funs()).filter(move |(name, ..)| !is_own(*name));
+    let natives = natives.map(|(name, arity, run)| native::run::<Mapping>((name, native::v(arity), run)));
     let paths = paths.map(|(name, run)| native::run::<Mapping>((name, [Bind::Fun(())].into(), run)));
     jaq.chain(natives).chain(paths).chain([("_empty", native::v(0), empty)])
 }

@@ -17,6 +17,9 @@ def join($separator):
   reduce (.[] | if . == null then "" else tostring end) as $part (null; if . then . + ($separator + $part) else $part end)
   // "";
 
+def scan(pattern; flags): matches(pattern; "g" + flags)[] | if length > 1 then [.[1:][].string] else .[0].string end;
+def scan(pattern): scan(pattern; "");
+
 def from_entries:
   reduce .[] as $entry ({};
     .[$entry | .key // .name // .Key // .Name | tostring] = ($entry | if has("value") then .value else .Value end));
