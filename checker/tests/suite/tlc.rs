@@ -70,6 +70,18 @@ fn exit_statuses() {
 }
 
 #[test]
+fn no_successor_is_lost_where_there_are_too_many_to_hold() {
+    let module = "
+        VARIABLES x, y, ready
+        Init == x = 0 /\\ y = 0 /\\ ready = FALSE
+        Count == x < 12 /\\ x' = x + 1 /\\ y' = 0 /\\ ready' = (x' = 12)
+        Spread == ready /\\ x' = 12 /\\ y' \\in 1..5000 /\\ ready' = FALSE
+        Last == y = 1 /\\ x' = 13 /\\ y' = 0 /\\ ready' = FALSE
+        Next == Count \\/ Spread \\/ Last";
+    check(module, &[("", "INIT Init NEXT Next", "-deadlock", 0, "5014 states generated, 5014 distinct")]);
+}
+
+#[test]
 fn constraints_and_views() {
     check_formulas(&[
         ("x < 2", "CONSTRAINT", 0, "9 states generated, 4 distinct"),

@@ -10,7 +10,8 @@
 //! | `accepted: LOG`, `rejected at 2: LOG`, ... | A log, its verdict, and the event at which it fails, if not the first. |
 //! | `says: TEXT` | The outcome of the log above, as compact JSON, has this text. |
 //!
-//! A log is its events on one line, with `;` between them and `'` for `"`. `300 * EVENT` repeats one.
+//! A log is its events on one line, with `;` between them and `'` for `"`. `300 * EVENT` repeats one,
+//! and `300 * EVENT + EVENT` several in turn.
 
 use tlatrace::outcome::{LogOutcome, Outcome};
 
@@ -57,7 +58,7 @@ fn parse(text: &str) -> Case<'_> {
 fn lines(events: &str) -> String {
     let line = |event: &str| {
         let (count, event) = event.split_once(" * ").unwrap_or(("1", event));
-        format!("{}\n", event.replace('\'', "\"")).repeat(count.parse().unwrap())
+        format!("{}\n", event.replace('\'', "\"").replace("} + {", "}\n{")).repeat(count.parse().unwrap())
     };
     events.split("; ").map(line).collect()
 }

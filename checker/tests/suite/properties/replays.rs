@@ -121,9 +121,11 @@ fn a_replay_agrees_with_a_run() {
         // The sets of a type are known only once they have been evaluated.
         _ = subject.model.holds_in(subject.model.spec.invariants[0].expr, &states[0], None);
         let mut monitor = Monitor::new(subject.steps(false)).eager();
+        // Numbers that are far apart take each other's place.
+        let spacing = if rng.u8(..8) == 0 { 1 << 30 } else { 1 };
         for from in &states {
             compare_listing(&subject, &stepper, from, census);
-            for (number, (event, demand)) in (0..).zip(events.iter().zip(&demands)) {
+            for (number, (event, demand)) in (0..).step_by(spacing).zip(events.iter().zip(&demands)) {
                 // A run that is stopped early must not be taken for a whole one.
                 if rng.u8(..4) == 0 {
                     let stop = &mut |_, _: &[_]| ControlFlow::Break(());

@@ -8,6 +8,7 @@ use tlatrace::check::{CheckOptions, Checker};
 use tlatrace::log::{LogOptions, Trace};
 use tlatrace::outcome::{Step, Verdict};
 use tlatrace_evaluator::demand::Demand;
+use tlatrace_evaluator::state::State;
 use tlatrace_evaluator::step::{Slices, Stepper, Steps, Trouble};
 
 use super::events::{arrivals, decoded, event};
@@ -36,9 +37,12 @@ fn a_slice_loses_no_step() {
                 let mut event = event(&subject, Some(from), &all[rng.usize(..all.len())], rng.u8(..=8), rng);
                 guess_arguments(&subject, &mut event, rng);
                 let demand = decoded(&subject, &[event.to_string()]).remove(0).demand;
-                let (start, mut found) = (slice.state(from), Vec::new());
+                // Most uses of FALSE fail, so what is forgotten gets a value that would mislead instead.
+                let (other, mut found) = (&all[rng.usize(..all.len())].0, Vec::new());
+                let sources = slice.forgotten().iter().map(|&is_forgotten| if is_forgotten { other } else { from });
+                let start: State = sources.enumerate().map(|(variable, source)| source[variable].clone()).collect();
                 let trouble = stepper.successors(&start, &start, &slice.demand(&demand), &mut |state, _| {
-                    found.push(state);
+                    found.push(slice.state(&state));
                     ControlFlow::Continue(())
                 });
                 let Ok(Trouble { failure: None, unlisted: None }) = trouble else {
@@ -121,4 +125,26 @@ fn a_reader_is_not_surveyed_once_states_are_given_up() {
     let mut log = vec![json!({ "action": "Tick" }); 70_000];
     log.push(json!({ "state": { "secret": 1_000_000 } }));
     assert_eq!(outcome(&checker, &log, &LogOptions::default(), false).verdict, Verdict::Inconclusive);
+}
+
+/// Each toss doubles the states.
+const TOSSES: &str = r"---- MODULE Subject ----
+EXTENDS Integers, Sequences
+VARIABLES count, tosses
+Init == count = 0 /\ tosses = <<>>
+Wait == count' = count + 1 /\ UNCHANGED tosses
+Toss == count' = count + 1 /\ \E side \in BOOLEAN : tosses' = Append(tosses, side)
+Next == Wait \/ Toss
+====
+";
+
+#[test]
+fn a_reader_is_surveyed_from_the_oldest_layer_to_the_failing_event() {
+    let options = CheckOptions { max_states: 20_000, ..CheckOptions::default() };
+    let checker = Checker::new(&Subject::new(TOSSES.into()).options, options).unwrap();
+    let mut log = vec![json!({ "action": "Wait" }); 200];
+    log.extend(vec![json!({ "action": "Toss" }); 40]);
+    log.push(json!({ "state": { "count": 0 } }));
+    let found = outcome(&checker, &log, &LogOptions::default(), false);
+    assert_eq!((found.verdict, found.events), (Verdict::Rejected, 240));
 }
