@@ -39,7 +39,7 @@ use crate::value::Value;
 
 /// A program is no longer run once it has given up this often, and on more than one run in `GIVING_UP_SHARE`.
 const GIVING_UP_ALLOWED: u64 = 8;
-const GIVING_UP_SHARE: u64 = 4;
+const GIVING_UP_SHARE: u64 = 2;
 
 /// How many nodes of a formula that is only tested are compiled, at most.
 const PREDICATE_BUDGET: u32 = 20_000;

@@ -19,8 +19,11 @@ use crate::machine::Program;
 use crate::state::State;
 use crate::value::Name;
 
-/// After how many interpreted steps compiling is tried, and for how many nodes, which take about as long.
+/// After how many interpreted steps compiling is tried, and for how many nodes, which take about as long. Each
+/// count is a multiple of `LISTING_WEIGHT`.
 const ATTEMPTS: [(u32, u32); 3] = [(4, 2_000), (100, 20_000), (2_000, 200_000)];
+/// Listing every successor counts as this many steps.
+const LISTING_WEIGHT: u32 = 4;
 /// How many ways to give one action's arguments are compiled.
 const MAX_SHAPES: usize = 16;
 
@@ -155,7 +158,8 @@ impl<'a> Stepper<'a> {
             if let Some(&(_, budget)) = self.attempts.iter().find(|(after, _)| *after == specialised.interpreted) {
                 specialised.program = self.steps.compile(next, demand, event.is_none(), budget);
             }
-            specialised.interpreted = specialised.interpreted.saturating_add(1);
+            specialised.interpreted =
+                specialised.interpreted.saturating_add(if event.is_some() { 1 } else { LISTING_WEIGHT });
         }
         let program = specialised.program.as_mut()?;
         let recall = Recall::new(from, from);
