@@ -21,6 +21,9 @@ use crate::value::{Set, Value};
 /// A program tries this many members sooner than a look ahead would rule them out.
 const FEW: u64 = 6;
 
+/// Where a look ahead cannot be made or recorded, a set of at most this many is tried whole.
+pub(super) const MAX_TRIED: u64 = 64;
+
 /// The interpreter goes through more candidates than this without listing them.
 const MAX_CANDIDATES: usize = 1024;
 
@@ -229,7 +232,8 @@ impl Oracle<'_, '_> {
         let set = &at[choice.set];
         let clues: SmallVec<[Clue; 2]> = choice.arguments.iter().map(|&index| self.args[index].clue()).collect();
         let is_product = choice.binder.tuple && set.shape().is_some() && !self.is_uninformed();
-        if !self.is_few(choice, set) && (is_product || (choice.scope.is_none() && clues.is_empty())) {
+        let is_blind = choice.scope.is_none() && clues.is_empty() && set.size().is_none_or(|size| size > MAX_TRIED);
+        if is_blind || (is_product && !self.is_few(choice, set)) {
             // Only the interpreter can narrow it.
             return Err(give_up());
         } else if let Some(scope) = choice.scope.as_ref().filter(|_| self.looks_ahead(choice, set)) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::question::{Oracle, Question};
+use super::question::{MAX_TRIED, Oracle, Question};
 use super::successor::{Change, Successor, replay};
 use crate::demand::Route;
 use crate::error::Result;
@@ -12,8 +12,6 @@ use crate::pattern::Key;
 use crate::replay::{Book, Write};
 use crate::value::Value;
 
-/// While recording a listing, a set of at most this many is tried whole, since a look ahead cannot be recorded.
-const MAX_TRIED: u64 = 64;
 /// A run with more successors than this is not kept.
 const MAX_SUCCESSORS: usize = 256;
 
