@@ -4,9 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use smallvec::SmallVec;
 
-use super::routes::Routes;
+use super::routes::{Effects, Routes};
 use super::seen::Seen;
-use super::variable_bit;
 use crate::demand::Observation;
 use crate::error::Result;
 use crate::ir::{Expr, VarId};
@@ -23,8 +22,8 @@ pub(super) struct Hints<'a> {
     pub observed: &'a [Observation],
     /// Empty for an initial state.
     pub before: &'a [Value],
-    /// The variables that no matching step leaves unchanged, once that has been worked out.
-    excluded: Cell<Option<u64>>,
+    /// What no matching step does, once that has been worked out.
+    excluded: Cell<Option<Effects>>,
     /// Every branch of `Next` asks the same of a collection that is logged whole, and each answer reads all of it.
     matched: Memo<()>,
     changed_keys: Memo<Vec<Value>>,
@@ -64,9 +63,9 @@ impl<'a> Hints<'a> {
         Hints { routes, observed, before, excluded, matched, changed_keys, new_items }
     }
 
-    /// The same hints, which rule out just the formulas that leave one of these variables unchanged.
-    pub fn excluding(self, variables: u64) -> Self {
-        self.excluded.set(Some(variables));
+    /// The same hints, which rule out just the formulas with one of these effects.
+    pub fn excluding(self, effects: Effects) -> Self {
+        self.excluded.set(Some(effects));
         self
     }
 
@@ -103,19 +102,24 @@ impl<'a> Hints<'a> {
         Ok(true)
     }
 
-    /// Whether a formula leaves unchanged a variable that has to change.
+    /// Whether a formula does to some variable what the event shows was not done.
     #[inline]
     pub fn rules_out(&self, expr: Expr, model: &Model) -> bool {
-        self.routes.keeps(expr) & self.excluded.get().unwrap_or_else(|| self.exclude(model.reading())) != 0
+        self.routes.effects(expr) & self.excluded.get().unwrap_or_else(|| self.exclude(model.reading())) != 0
     }
 
     #[inline(never)]
-    fn exclude(&self, reading: &Reading) -> u64 {
+    fn exclude(&self, reading: &Reading) -> Effects {
         let mut excluded = 0;
-        for observation @ Observation { variable, .. } in self.observed {
+        for observation @ Observation { variable, path, pattern } in self.observed {
             let Some(old) = self.before.get(variable.0 as usize) else { continue };
             if matches!(self.shows(observation, old, reading), Ok(false)) {
-                excluded |= variable_bit(*variable);
+                excluded |= Routes::keeping(*variable);
+            }
+            if let ([], Some(length), Value::Seq(old)) = (&path[..], pattern.width(), old)
+                && length <= old.len()
+            {
+                excluded |= Routes::lengthening(*variable);
             }
         }
         self.excluded.set(Some(excluded));

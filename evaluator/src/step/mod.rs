@@ -254,12 +254,6 @@ fn clue(observation: &Observation) -> Clue<'_> {
     Clue { path: &observation.path, pattern: &observation.pattern }
 }
 
-/// A variable's bit in a mask. Those past the 64th have none, and so take part in no shortcut.
-#[inline]
-fn variable_bit(variable: VarId) -> u64 {
-    1u64.checked_shl(variable.0).unwrap_or(0)
-}
-
 /// `ENABLED action`.
 pub(crate) fn is_enabled(eval: &Eval, action: Expr, instance: Instance, env: &Env) -> Result<bool> {
     any_assignment(eval, action, instance, env, &|_| Ok(true))

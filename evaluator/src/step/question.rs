@@ -84,7 +84,7 @@ pub(super) enum Question {
     },
     /// Whether the event allows the variables that are marked to stay as they are.
     Kept(Box<[bool]>),
-    /// Whether a formula may change all that has to change.
+    /// Whether the event allows what a formula is sure to do to the variables.
     MayChange(Expr),
     Holds(Box<RefCell<Guard>>),
     /// Begins one of the branches that a listing goes through in every state. No means that it need not run.

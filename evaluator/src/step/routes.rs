@@ -1,4 +1,4 @@
-//! An index of the routes through a spec's formulas, built once: what each node can reach, bind and leave unchanged.
+//! An index of the routes through a spec's formulas, built once: what each node can reach, bind and do to the variables.
 
 use std::sync::OnceLock;
 
@@ -8,6 +8,9 @@ use crate::limits::with_stack;
 use crate::spec::Spec;
 use crate::value::Name;
 
+/// A union of [`Routes::keeping`] and [`Routes::lengthening`]. Variables past the 64th take no part.
+pub(super) type Effects = u128;
+
 /// What is known of a spec's formulas before any log is read.
 pub struct Routes {
     spec: &'static Spec,
@@ -15,8 +18,8 @@ pub struct Routes {
     bound_names: Vec<Name>,
     /// By node: the names that an `\E` in it may bind.
     binds: Vec<u64>,
-    /// By node: those of the first 64 variables that it leaves unchanged on every route.
-    keeps: Vec<u64>,
+    /// By node: what it does on every route.
+    effects: Vec<Effects>,
     /// By definition.
     targets: Vec<OnceLock<Target>>,
     actions: Vec<DefId>,
@@ -66,9 +69,9 @@ impl Routes {
                 bits | bit_of(&bound_names, local.name)
             })
         });
-        let mut keeps = vec![None; spec.node_count as usize];
+        let mut effects = vec![None; spec.node_count as usize];
         for root in roots(spec) {
-            kept_by(spec, root, |_| 0, &mut keeps);
+            effects_of(spec, root, lengthened_by, &mut effects);
         }
         let mut actions = Vec::new();
         if let Some(next) = spec.next {
@@ -78,9 +81,9 @@ impl Routes {
                 actions.push(*root);
             }
         }
-        let keeps = keeps.into_iter().map(Option::unwrap_or_default).collect();
+        let effects = effects.into_iter().map(Option::unwrap_or_default).collect();
         let targets = spec.definitions.iter().map(|_| OnceLock::new()).collect();
-        Routes { spec, bound_names, binds, keeps, targets, actions, acts: OnceLock::new() }
+        Routes { spec, bound_names, binds, effects, targets, actions, acts: OnceLock::new() }
     }
 
     /// The actions of `Next`: the operators that are its alternatives, at any depth, as opposed to parts of a step.
@@ -96,10 +99,11 @@ impl Routes {
     /// The variables that no step of `Next` changes, other than by `Append`.
     pub fn only_appended_to(&self) -> Vec<VarId> {
         let mut known = vec![None; self.spec.node_count as usize];
-        let kept = self.spec.next.map_or(0, |next| kept_by(self.spec, next, appended_by, &mut known));
+        let as_if_kept = |formula| appended_by(formula).map_or(0, |(variable, _)| Routes::keeping(variable));
+        let kept = self.spec.next.map_or(0, |next| effects_of(self.spec, next, as_if_kept, &mut known));
         (0..self.spec.variables.len() as u32)
             .map(VarId)
-            .filter(|&variable| kept & super::variable_bit(variable) != 0)
+            .filter(|&variable| kept & Routes::keeping(variable) != 0)
             .collect()
     }
 
@@ -123,8 +127,20 @@ impl Routes {
     }
 
     #[inline]
-    pub(super) fn keeps(&self, expr: Expr) -> u64 {
-        self.keeps[expr.id as usize]
+    pub(super) fn effects(&self, expr: Expr) -> Effects {
+        self.effects[expr.id as usize]
+    }
+
+    /// The effect of leaving a variable unchanged.
+    #[inline]
+    pub(super) fn keeping(variable: VarId) -> Effects {
+        1u64.checked_shl(variable.0).unwrap_or(0).into()
+    }
+
+    /// The effect of appending to a variable.
+    #[inline]
+    pub(super) fn lengthening(variable: VarId) -> Effects {
+        Self::keeping(variable) << u64::BITS
     }
 
     #[inline]
@@ -241,41 +257,46 @@ fn spread(spec: &Spec, mut own: impl FnMut(Expr) -> u64) -> Vec<u64> {
     marks
 }
 
-/// The variables that every route leaves unchanged, or of which `also` is true for some conjunct.
-fn kept_by(spec: &Spec, expr: Expr, also: fn(Expr) -> u64, keeps: &mut [Option<u64>]) -> u64 {
-    if let Some(kept) = keeps[expr.id as usize] {
-        return kept;
+/// The effects that every route has. `also` gives those of a conjunct other than `UNCHANGED`.
+fn effects_of(spec: &Spec, expr: Expr, also: fn(Expr) -> Effects, known: &mut [Option<Effects>]) -> Effects {
+    if let Some(effects) = known[expr.id as usize] {
+        return effects;
     }
     // A recursive call finds this, and so promises nothing.
-    keeps[expr.id as usize] = Some(0);
+    known[expr.id as usize] = Some(0);
     let parts = match expr.kind {
         Kind::Call(definition, _) => vec![spec.definition(definition).body],
         _ => branches(expr),
     };
-    let of_parts: Vec<_> = parts.iter().map(|part| with_stack(|| kept_by(spec, part, also, keeps))).collect();
-    let kept = match &expr.kind {
-        Kind::Keep(variables) => variables.iter().fold(0, |kept, variable| kept | super::variable_bit(*variable)),
+    let of_parts: Vec<_> = parts.iter().map(|part| with_stack(|| effects_of(spec, part, also, known))).collect();
+    let effects = match &expr.kind {
+        Kind::Keep(variables) => variables.iter().fold(0, |all, variable| all | Routes::keeping(*variable)),
         Kind::And(_) | Kind::Call(..) | Kind::Exists(..) | Kind::Let(..) | Kind::RealStep(..) => {
-            of_parts.iter().fold(0, |all, kept| all | kept)
+            of_parts.iter().fold(0, |all, effects| all | effects)
         }
-        Kind::Or(_) | Kind::If(..) | Kind::Case(..) => of_parts.iter().fold(u64::MAX, |all, kept| all & kept),
+        Kind::Or(_) | Kind::If(..) | Kind::Case(..) => of_parts.iter().fold(Effects::MAX, |all, effects| all & effects),
         _ => also(expr),
     };
-    keeps[expr.id as usize] = Some(kept);
-    kept
+    known[expr.id as usize] = Some(effects);
+    effects
 }
 
-/// The variable of `v' = v` or `v' = Append(v, e)`.
-fn appended_by(formula: Expr) -> u64 {
+fn lengthened_by(formula: Expr) -> Effects {
+    appended_by(formula).filter(|&(_, items)| items > 0).map_or(0, |(variable, _)| Routes::lengthening(variable))
+}
+
+/// The variable of `v' = v` or `v' = Append(v, e)`, and how many items it gains.
+fn appended_by(formula: Expr) -> Option<(VarId, usize)> {
     let Kind::Equal(Node { kind: Kind::Prime(Node { kind: Kind::Variable(variable), .. }), .. }, mut new) =
         formula.kind
     else {
-        return 0;
+        return None;
     };
+    let mut items = 0;
     while let Kind::Builtin(Builtin { role: Role::Append, .. }, args) = &new.kind {
-        new = args[0];
+        (new, items) = (args[0], items + 1);
     }
-    if matches!(new.kind, Kind::Variable(old) if old == *variable) { super::variable_bit(*variable) } else { 0 }
+    matches!(new.kind, Kind::Variable(old) if old == *variable).then_some((*variable, items))
 }
 
 /// The parameter of the target that `local` is passed as, on every route from `expr` to it.

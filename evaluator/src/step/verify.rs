@@ -2,7 +2,7 @@
 
 use super::hints::Hints;
 use super::lookahead::Lookahead;
-use super::{Steps, Trouble, variable_bit};
+use super::{Routes, Steps, Trouble};
 use crate::demand::Observation;
 use crate::error::Result;
 use crate::eval::{Env, Eval, Recall, Spare, find_member};
@@ -15,7 +15,7 @@ impl Steps<'_> {
     /// Whether an action is true of a step. An alternative that cannot be evaluated is an error only if no other is true.
     pub fn holds(&self, action: Expr, from: &State, to: &State) -> Result<bool> {
         let observed = Observation::of_changes(from, to);
-        let excluded = observed.iter().fold(0, |mask, observation| mask | variable_bit(observation.variable));
+        let excluded = observed.iter().fold(0, |effects, observation| effects | Routes::keeping(observation.variable));
         let hints = Hints::new(self.routes, &observed, from).excluding(excluded);
         let recall = Recall::new(from, to);
         let verifier = Verifier {

@@ -235,7 +235,7 @@ impl<'a> Compiler<'a> {
         let parts: Vec<Expr> = parts.iter().copied().filter(|part| !self.walk.is_hopeless(part, then)).collect();
         for &part in &parts {
             self.alternative(|| {
-                if parts.len() > 1 && self.steps.routes.keeps(part) != 0 {
+                if parts.len() > 1 && self.steps.routes.effects(part) != 0 {
                     self.require(Question::MayChange(part));
                 }
                 self.walk(part, env, then)

@@ -170,7 +170,7 @@ impl<'a> Probe<'a> {
         members
     }
 
-    /// Hints that rule out no formula for leaving a variable unchanged, since that may be the very fault.
+    /// Hints that rule out no formula for what it does to a variable, since that may be the very fault.
     pub(super) fn hints<'h>(&'h self, observed: &'h [Observation]) -> Hints<'h> {
         Hints::new(self.steps.routes, observed, self.walk.draft.before).excluding(0)
     }
