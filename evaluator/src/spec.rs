@@ -1,7 +1,6 @@
 //! A compiled spec: its modules and its cfg, with every name resolved.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 

@@ -73,7 +73,7 @@ impl Search<'_> {
     #[cold]
     pub(super) fn is_refuted(&mut self, allowance: u64) -> bool {
         let events = (self.frontier + 1 - self.first_event) as u64;
-        if self.frontier == 0 || events <= self.surveyed {
+        if self.frontier == 0 || events <= self.surveyed || self.is_hasty_by_trial() {
             return false;
         }
         let polls = limits::polls();

@@ -34,7 +34,13 @@ impl Search<'_> {
         let is_on_trial = self.frontier < PERIOD
             && self.may_try_haste()
             && next.is_some_and(|next| next.event().demand.route == Route::Any);
-        !is_on_trial && self.haste != Some(RECALLED)
+        !is_on_trial && !self.is_hasty_by_trial()
+    }
+
+    /// Such a search asks no survey. A thorough one costs no more, and its report knows every state.
+    #[inline]
+    pub(super) fn is_hasty_by_trial(&self) -> bool {
+        self.haste == Some(RECALLED)
     }
 
     fn may_try_haste(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use jaq_core::{Cv, Error, ValR};
 use jaq_std::ValT as _;
 use regex_lite::{Captures, Match, Regex, RegexBuilder};
@@ -116,7 +116,7 @@ impl Pattern {
     }
 
     /// A search cannot be interrupted, so one that could take too long is not begun. Nor does it tell how far past its
-    /// match it has read, which may be to the end each time, so it counts by the clock, up to its worst case.
+    /// match it has read, which may be to the end each time, so it counts by CPU time, up to its worst case.
     fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = Captures<'t>> {
         let worst = self.weight.saturating_mul(text.len() + 1);
         if worst > MAX_SEARCH {
@@ -124,7 +124,7 @@ impl Pattern {
         }
         let mut matches = self.regex.captures_iter(text);
         std::iter::from_fn(move || {
-            let (start, found) = (Instant::now(), matches.next());
+            let (start, found) = (ThreadTime::now(), matches.next());
             budget::steps((start.elapsed().as_nanos() / NANOSECONDS_FOR_EACH_STEP).min(worst as u128) as usize);
             found
         })

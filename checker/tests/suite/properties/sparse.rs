@@ -56,7 +56,7 @@ fn agreed_verdict(subject: &Subject, log: &[Json]) -> Verdict {
     let [fast, plain] = [false, true].map(|plain| {
         let trace = Trace::from_bytes("log", text.as_bytes().into(), &LogOptions::default());
         let outcome = checker(subject, &[], plain).check(trace, false, &AtomicU64::default());
-        (outcome.verdict, outcome.events)
+        (outcome.verdict, outcome.events, outcome.failure.map(|failure| failure.cause))
     });
     assert_eq!(fast, plain, "{}\n{text}", subject.text);
     fast.0
@@ -82,7 +82,7 @@ fn haste_after_a_trial_changes_no_verdict() {
     check(30, &["accepted", "rejected", "violated"], |rng, census| {
         let mut log: Vec<_> = (1..rng.u32(340..900)).map(|clock| json!({ "state": { "clock": clock } })).collect();
         let shown = rng.usize(290..log.len());
-        log[shown]["state"]["secret"] = json!(rng.u8(..5));
+        log[shown]["state"][if rng.bool() { "secret" } else { "clock" }] = json!(rng.u8(..5));
         census.note(agreed_verdict(&subject, &log).name());
     });
 }
