@@ -12,9 +12,10 @@ use crate::machine::Predicate;
 use crate::state::State;
 use crate::step::Steps;
 
-/// Of every so many steps, these are timed.
-const PERIOD: u64 = 4096;
-const TIMED: std::ops::Range<u64> = 40..72;
+/// Timing begins once the code is compiled. The first steps of a log are seldom typical, so it goes on ever more sparsely.
+const FIRST_TIMED: u64 = 40;
+const DENSITY: u64 = 16;
+const MAX_GAP: u64 = 127;
 /// The code is given up on after this many members.
 const MAX_WORK: u64 = 1000;
 
@@ -22,6 +23,7 @@ pub(super) struct Relation {
     action: Expr,
     predicate: Predicate,
     steps: u64,
+    next_timed: u64,
     compiled_time: Duration,
     narrowed_time: Duration,
 }
@@ -29,7 +31,14 @@ pub(super) struct Relation {
 impl Relation {
     pub fn new(action: Expr) -> Self {
         let (compiled_time, narrowed_time) = Default::default();
-        Relation { action, predicate: Predicate::for_property(action), steps: 0, compiled_time, narrowed_time }
+        Relation {
+            action,
+            predicate: Predicate::for_property(action),
+            steps: 0,
+            next_timed: FIRST_TIMED,
+            compiled_time,
+            narrowed_time,
+        }
     }
 
     pub fn holds(&mut self, steps: &Steps, from: &State, to: &State) -> Result<bool> {
@@ -42,10 +51,11 @@ impl Relation {
             let run = || Ok(self.predicate.run(steps.model, from, Some(to)));
             matches!(limits::within_work(MAX_WORK, run), Some(Ok(Some(true))))
         };
-        if !TIMED.contains(&(self.steps % PERIOD)) {
+        if self.steps < self.next_timed {
             let is_allowed = self.compiled_time < self.narrowed_time && is_plainly_allowed();
             return if is_allowed { Ok(true) } else { steps.holds(self.action, from, to) };
         }
+        self.next_timed += (self.steps / DENSITY).min(MAX_GAP);
         let start = Instant::now();
         let holds = steps.holds(self.action, from, to);
         let narrowed = start.elapsed();

@@ -82,7 +82,10 @@ fn haste_after_a_trial_changes_no_verdict() {
     check(30, &["accepted", "rejected", "violated"], |rng, census| {
         let mut log: Vec<_> = (1..rng.u32(340..900)).map(|clock| json!({ "state": { "clock": clock } })).collect();
         let shown = rng.usize(290..log.len());
-        log[shown]["state"][if rng.bool() { "secret" } else { "clock" }] = json!(rng.u8(..5));
+        log[shown]["state"]["secret"] = json!(rng.u8(..5));
+        if rng.u8(..3) == 0 {
+            log[shown]["state"]["clock"] = json!(shown + 2);
+        }
         census.note(agreed_verdict(&subject, &log).name());
     });
 }
