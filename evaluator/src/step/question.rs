@@ -8,7 +8,7 @@ use super::goal::Goal;
 use super::hints::Hints;
 use super::lookahead::Lookahead;
 use super::{Emit, Steps};
-use crate::demand::{Argument, Demand, Observation};
+use crate::demand::{Argument, Demand};
 use crate::error::Result;
 use crate::eval::Eval;
 use crate::ir::{Binder, DefId, Expr, Level, VarId};
@@ -126,13 +126,6 @@ pub(super) struct Oracle<'a, 'e> {
     pub emit: &'a mut Emit<'e>,
     /// No more states were wanted.
     pub is_stopped: bool,
-}
-
-impl<'a> Oracle<'a, '_> {
-    #[inline]
-    pub fn hints(steps: Steps<'a>, from: &'a State, observed: &'a [Observation]) -> Hints<'a> {
-        Hints::new(steps.routes, observed, from)
-    }
 }
 
 impl Caller<Question> for Oracle<'_, '_> {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::hints::Hints;
 use super::listing::Listings;
 use super::question::{Form, Oracle, Question};
 use super::recorder::{Recorder, Recordings};
@@ -164,7 +165,7 @@ impl<'a> Stepper<'a> {
         let program = specialised.program.as_mut()?;
         let recall = Recall::new(from, from);
         let eval = &Eval::new(self.steps.model, Some(from), None).recalling(&recall);
-        let hints = Oracle::hints(self.steps, from, observed);
+        let hints = Hints::new(self.steps.routes, observed, from);
         let mut oracle =
             Oracle { steps: self.steps, eval, from, demand, args: &demand.args, hints, emit, is_stopped: false };
         let (mut book, replayed) = match purpose {
